@@ -1,0 +1,1 @@
+"""Benchmarks, one folder each, run by scripts/bench."""

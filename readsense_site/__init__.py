@@ -1,0 +1,1 @@
+"""The ReadSense web site."""
