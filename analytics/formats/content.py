@@ -1,0 +1,47 @@
+"""A file's bytes and text, whether or not it is gzipped, within a size limit."""
+
+import gzip
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from analytics.errors import InputError
+
+MAX_BYTES = 2 * 2**30
+CHUNK_BYTES = 4 * 2**20
+# Real recordings shrink up to about 50 times; gzip's own ceiling is 1,032.
+MAX_GZIP_RATIO = 300
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+
+
+def read_chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
+    try:
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            while chunk := stream.read(size):
+                if stream.tell() > MAX_BYTES:
+                    raise InputError(f"The file holds more than {MAX_BYTES >> 30} GB. Export it in parts.")
+                if stream.tell() > CHUNK_BYTES + MAX_GZIP_RATIO * file.tell():
+                    raise InputError(f"The file unpacks to more than {MAX_GZIP_RATIO} times its size.")
+                yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise InputError("The gzip file is damaged or cut short. Upload it again.") from error
+    except OSError as error:
+        raise InputError(f"{path.name} cannot be opened: {error.strerror}.") from error
+
+
+def read_start(path: Path, size: int = 2**16) -> bytes:
+    return next(read_chunks(path, size), b"")
+
+
+def read_bytes(path: Path) -> bytes:
+    return b"".join(read_chunks(path))
+
+
+def decode(data: bytes) -> str:
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    if match is None or "\0" in str(match):
+        raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
+    return str(match).removeprefix("\ufeff")

@@ -1,0 +1,177 @@
+"""The cells of a delimited text file or a workbook, before any row is taken as the header."""
+
+import csv
+import io
+import re
+import zipfile
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from analytics.errors import InputError
+from analytics.formats.content import decode, read_bytes
+from analytics.formats.numbers import is_number
+
+Row = list[str]
+
+HEAD_ROWS = 200
+MAX_COLUMNS = 5000
+MAX_CELLS = 200_000_000
+MAX_WORKBOOK_BYTES = 2**30
+SEPARATORS = "\t;,| "
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+class Grid(ABC):
+    head: list[Row]  # the first rows, empty ones included
+
+    def cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
+        """Some of the `width` columns, from `first_row` down, as trimmed text or null."""
+        if width > MAX_COLUMNS or self._height() * len(columns) > MAX_CELLS:
+            raise InputError(f"The table has more than {MAX_COLUMNS:,} columns or {MAX_CELLS:,} cells.")
+        trimmed = pl.all().str.strip_chars()
+        return self._cells(first_row, width, columns).select(pl.when(trimmed != "").then(trimmed))
+
+    @abstractmethod
+    def _height(self) -> int: ...
+
+    @abstractmethod
+    def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame: ...
+
+
+def open_grid(path: Path) -> Grid:
+    data = read_bytes(path)
+    grid = Sheet(data) if data.startswith(_WORKBOOK_SIGNATURES) else DelimitedText(decode(data))
+    if not any(map(any, grid.head)):
+        raise InputError("The file is empty.")
+    return grid
+
+
+class Sheet(Grid):
+    """The largest sheet of a workbook; the others are taken to be notes."""
+
+    def __init__(self, data: bytes) -> None:
+        import fastexcel
+
+        try:
+            if data.startswith(b"PK"):
+                unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+                if unpacked > MAX_WORKBOOK_BYTES:
+                    raise InputError("The workbook unpacks to more than 1 GB. Save it as CSV.")
+            book = fastexcel.read_excel(data)
+            sheets = (
+                book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
+                for name in book.sheet_names
+            )
+            largest = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
+            self._frame = pl.DataFrame() if largest is None else largest.to_polars()
+        except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+            raise InputError("The file is not an Excel workbook, or is damaged or locked.") from error
+        self.head = [[(cell or "").strip() for cell in row] for row in self._frame.head(HEAD_ROWS).rows()]
+
+    def _height(self) -> int:
+        return self._frame.height
+
+    def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
+        absent = pl.repeat(None, pl.len(), dtype=pl.String)
+        return self._frame.slice(first_row).select(
+            (pl.nth(i) if i < self._frame.width else absent).alias(str(i)) for i in columns
+        )
+
+
+class DelimitedText(Grid):
+    def __init__(self, text: str) -> None:
+        if "\r" in text:
+            text = text.replace("\r\n", "\n").replace("\r", "\n")
+        self._data = text.encode(errors="replace")
+        start = "".join(islice(self._lines(0), HEAD_ROWS))
+        self._separator = max(SEPARATORS, key=lambda separator: _fit(start, separator))
+        self.head, self._offsets = [], [0]
+        buffer = io.BytesIO(self._data)
+        for row in islice(_split((line.decode() for line in buffer), self._separator), HEAD_ROWS):
+            self.head.append([cell.strip() for cell in row])
+            self._offsets.append(buffer.tell())
+
+    def _height(self) -> int:
+        return self._data.count(b"\n")
+
+    def _lines(self, offset: int) -> Iterator[str]:
+        buffer = io.BytesIO(self._data)
+        buffer.seek(offset)
+        return (line.decode() for line in buffer)
+
+    def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
+        offset = self._offsets[first_row]
+        if self._separator != " ":
+            lines = pl.read_lines(self._data[offset:] or b"\n").to_series()
+            if self._splits_plainly(lines, width):
+                return self._split_plainly(lines, columns)
+        return self._split_with_quotes(first_row, width, columns)
+
+    def _splits_plainly(self, lines: pl.Series, width: int) -> bool:
+        """Whether no quoted cell holds a separator or line break.
+
+        Such lines are split at every separator, which is faster, and survives the quote marks that
+        Data Viewer leaves unescaped.
+        """
+        separator = self._separator
+        used = lines.str.strip_chars_end(f"{separator} ").str.count_matches(separator, literal=True) + 1
+        quoted = lines.filter(lines.str.contains('"', literal=True))
+        whole = quoted.str.count_matches(separator, literal=True) + 1 == width
+        return (used <= width).all() and whole.all()
+
+    def _split_plainly(self, lines: pl.Series, columns: list[int]) -> pl.DataFrame:
+        def unquoted(cell: pl.Expr) -> pl.Expr:
+            inner = cell.str.strip_prefix('"').str.strip_suffix('"').str.replace_all('""', '"', literal=True)
+            is_quoted = cell.str.starts_with('"') & cell.str.ends_with('"') & (cell != '"')
+            return pl.when(is_quoted).then(inner).otherwise(cell)
+
+        def split(part: pl.DataFrame) -> pl.DataFrame:
+            parts = part.select(pl.first().str.split(self._separator))
+            return parts.select(pl.first().list.get(i, null_on_oob=True).alias(str(i)) for i in columns)
+
+        cells = pl.concat(map(split, lines.to_frame().iter_slices(50_000)))
+        return cells.select(unquoted(pl.all().str.strip_chars())) if b'"' in self._data else cells
+
+    def _split_with_quotes(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
+        rows = enumerate(_split(self._lines(self._offsets[first_row]), self._separator, True), first_row + 1)
+        schema = dict.fromkeys(map(str, columns), pl.String)
+        parts = [pl.DataFrame(schema=schema)]
+        while batch := list(islice(rows, 20_000)):
+            for number, row in batch:
+                if len(row) > width and "".join(row[width:]).strip():
+                    raise InputError(f"Row {number} has {len(row)} cells, but the header has {width}.")
+                row += [""] * (width - len(row))
+            parts.append(pl.DataFrame([[row[i] for _, row in batch] for i in columns], schema, orient="col"))
+        return pl.concat(parts)
+
+
+def _split(lines: Iterator[str], separator: str, strict: bool = False) -> Iterator[Row]:
+    try:
+        yield from csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    except csv.Error as error:
+        raise InputError(
+            f"The table has a quote mark that is not closed, or a huge cell ({error})."
+        ) from error
+
+
+def _fit(start: str, separator: str) -> tuple[bool, int]:
+    """How well a separator explains the first lines: whether a header fits, then how many rows agree."""
+    if re.match(rf'"?sep={re.escape(separator)}"?\n', start):  # Excel's own hint
+        return True, HEAD_ROWS + 1
+    try:
+        rows = [row for row in _split(io.StringIO(start), separator) if len(row) > 1]
+    except InputError:
+        return False, 0
+    if not rows or (separator == " " and any(other in start for other in "\t;,")):
+        return False, 0
+    width, agreeing = Counter(map(len, rows)).most_common(1)[0]
+    has_header = any(len(row) >= width - 1 and not any(map(is_number, row)) for row in rows)
+    # Decimal commas, and commas in text, split rows too, but leave the real separator inside cells.
+    stronger = SEPARATORS[: SEPARATORS.index(separator)]
+    leftovers = sum(any(mark in cell for cell in row for mark in stronger) for row in rows)
+    return has_header or leftovers == 0, agreeing - leftovers // 2

@@ -1,0 +1,143 @@
+"""The one table reader: CSV, TSV or Excel, plain or gzipped, as people really save them.
+
+`read_table(path)` is enough for most uses. `open_grid(path)` shows the first rows before any is taken
+as the header, which is how a format is recognised.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from statistics import median_high
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from analytics.errors import InputError
+from analytics.formats.grid import Grid, Row, open_grid
+from analytics.formats.numbers import decimal_mark, is_number, parse_numbers
+
+__all__ = ["Grid", "Table", "column_key", "find_header", "open_grid", "read_table", "table_at"]
+
+
+def column_key(name: str) -> str:
+    """What is left of a name when letter case, spaces, underscores and dots do not count."""
+    return re.sub(r"[\s_.]+", "", name).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    """Every cell is trimmed text, or null if empty. Columns are looked up by `column_key`."""
+
+    frame: pl.DataFrame  # a repeated name gets " (2)", and an empty one becomes "column 7"
+    header: Row  # the names as written
+    preamble: Sequence[Row]  # the rows above the header
+    row_numbers: pl.Series  # in the file, from 1
+    decimal: str | None  # the decimal mark of the first rows, if they show one
+
+    def __len__(self) -> int:
+        return len(self.row_numbers)
+
+    @property
+    def columns(self) -> list[str]:
+        return self.frame.columns
+
+    @cached_property
+    def _by_key(self) -> dict[str, str]:
+        return {column_key(name): name for name in reversed(self.columns)}
+
+    def find(self, *names: str) -> str | None:
+        """The first of these columns that the table has, as it is spelled there."""
+        found = (name if name in self.frame else self._by_key.get(column_key(name)) for name in names)
+        return next(filter(None, found), None)
+
+    def require(self, *names: str) -> str:
+        if column := self.find(*names):
+            return column
+        raise InputError(f"The table has no column “{names[0]}”.")
+
+    def text(self, *names: str) -> pl.Series:
+        """The first of these columns, with "" for an empty cell."""
+        return self.frame[self.require(*names)].fill_null("")
+
+    def numbers(self, *names: str) -> NDArray[np.float64]:
+        """The first of these columns, with NaN for an empty cell or a mark such as "NA" or "."."""
+        return parse_numbers(self.frame[self.require(*names)], self.decimal, self.row_numbers)
+
+    def filter(self, keep: pl.Series | NDArray[np.bool_]) -> "Table":
+        mask = pl.Series(keep)
+        rows = self.row_numbers.filter(mask)
+        return Table(self.frame.filter(mask), self.header, self.preamble, rows, self.decimal)
+
+    def groups(self, *columns: str) -> dict[tuple[str, ...], "Table"]:
+        """One table for each combination of values in these columns, in order of first appearance."""
+        if not columns:
+            return {(): self}
+        keys = pl.DataFrame({str(i): self.text(column) for i, column in enumerate(columns)})
+        found = keys.with_row_index().group_by(keys.columns, maintain_order=True).agg("index")
+        return {
+            key: Table(self.frame[rows], self.header, self.preamble, self.row_numbers[rows], self.decimal)
+            for key, rows in zip(found.drop("index").iter_rows(), found["index"], strict=True)
+        }
+
+
+def read_table(path: Path | str, is_header: Callable[[Row], bool] | None = None) -> Table:
+    """Read a table whose header is the first row that `is_header` accepts, or else the likeliest row."""
+    grid = open_grid(Path(path))
+    accepted = (index for index, row in enumerate(grid.head) if is_header and is_header(row))
+    index = next(accepted, None)
+    return table_at(grid, likeliest_header(grid) if index is None else index)
+
+
+def find_header(grid: Grid, *names: str) -> int | None:
+    """The first row that has all of these column names."""
+    wanted = set(map(column_key, names))
+    return next((i for i, row in enumerate(grid.head) if wanted <= set(map(column_key, row))), None)
+
+
+def likeliest_header(grid: Grid) -> int:
+    """The fullest row above the first row of numbers: titles are shorter, and have no numbers to speak of."""
+    filled = [sum(map(bool, row)) for row in grid.head]
+    width = median_high([count for count in filled if count])
+    numeric = (i for i, row in enumerate(grid.head) if filled[i] >= width and any(map(is_number, row)))
+    data = next(numeric, len(filled))
+    fullest = max(range(data), key=filled.__getitem__, default=data)
+    # One short, since a column of row numbers often has no name.
+    return fullest if filled[fullest] >= max(width - 1, min(width, 2)) else data
+
+
+def table_at(
+    grid: Grid, header_row: int, keep: Callable[[str], bool] | None = None, names: Row | None = None
+) -> Table:
+    """The rows below `header_row`, in the columns that `keep` accepts (leaving some out saves memory).
+
+    For a file that has no header, give `names`, and -1 as the row.
+    """
+    header = list(grid.head[header_row] if names is None else names)
+    first_rows = grid.head[header_row + 1 :]
+    while header and not header[-1] and not any(any(row[len(header) - 1 :]) for row in first_rows):
+        header.pop()
+    kept = {i: name for i, name in enumerate(_distinct(header)) if keep is None or keep(name)}
+    cells = grid.cells(header_row + 1, len(header), list(kept))
+    # Joined exports repeat their header.
+    repeated = pl.all_horizontal(pl.nth(n).eq_missing(header[i] or None) for n, i in enumerate(kept))
+    used = cells.select(pl.any_horizontal(pl.all().is_not_null()) & ~repeated).to_series()
+    decimal = decimal_mark(pl.Series([cell for row in first_rows for cell in row], dtype=pl.String))
+    cells.columns = list(kept.values())
+    row_numbers = used.arg_true() + header_row + 2
+    return Table(cells.filter(used), header, grid.head[: max(header_row, 0)], row_numbers, decimal)
+
+
+def _distinct(header: Iterable[str]) -> list[str]:
+    names: dict[str, None] = {}
+    uses: Counter[str] = Counter()
+    for position, written in enumerate(header, 1):
+        name = base = written or f"column {position}"
+        while name in names:
+            uses[base] += 1
+            name = f"{base} ({uses[base] + 1})"
+        names[name] = None
+    return list(names)
