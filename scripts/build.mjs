@@ -1,8 +1,12 @@
 // Bundles every file in an entries/ folder into static/built/, beside the third-party files that we serve.
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
 const out = "static/built";
+const entries = (folder, ending = "") =>
+  (existsSync(folder) ? readdirSync(folder) : [])
+    .filter((name) => name.endsWith(ending))
+    .map((name) => `${folder}/${name}`);
 const bundle = (entryPoints, folder, format) =>
   build({
     entryPoints,
@@ -12,13 +16,12 @@ const bundle = (entryPoints, folder, format) =>
     minify: true,
     target: "es2020",
     loader: { ".css": folder === "tracker" ? "text" : "css" },
-    logOverride: { "empty-glob": "silent" },
   });
 
 rmSync(out, { recursive: true, force: true });
 await Promise.all([
-  bundle(["tracker_js/entries/*.script.ts"], "tracker", "iife"),
-  bundle(["tracker_js/entries/*.module.ts"], "tracker", "esm"),
-  bundle(["pages_js/entries/*"], "pages", "esm"),
+  bundle(entries("tracker_js/entries", ".script.ts"), "tracker", "iife"),
+  bundle(entries("tracker_js/entries", ".module.ts"), "tracker", "esm"),
+  bundle(entries("pages_js/entries"), "pages", "esm"),
 ]);
 cpSync("node_modules/@mediapipe/face_mesh", `${out}/face_mesh`, { recursive: true });
