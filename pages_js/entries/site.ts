@@ -1,0 +1,21 @@
+// Loaded by every page.
+import { drawCharts } from "../charts";
+import { followRevision, onFreshContent } from "../live";
+
+onFreshContent(drawCharts);
+followRevision();
+
+document.addEventListener("click", async ({ target }) => {
+  if (!(target instanceof HTMLElement) || !target.matches("[data-copy]")) return;
+  const text = target.previousElementSibling as HTMLElement;
+  getSelection()?.selectAllChildren(text);
+  // The clipboard exists only on https and localhost; elsewhere the text is left selected.
+  await navigator.clipboard?.writeText(text.textContent ?? "");
+  target.textContent = navigator.clipboard ? "Copied" : "Selected";
+  setTimeout(() => target.replaceChildren("Copy"), 2000);
+});
+
+document.addEventListener("submit", (event) => {
+  const question = (event.target as HTMLElement).dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});

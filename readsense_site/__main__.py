@@ -1,0 +1,3 @@
+from readsense_site.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Work that is due. The database says what; Celery runs it."""

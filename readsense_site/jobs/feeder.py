@@ -1,0 +1,69 @@
+"""Feeds a Celery worker from the outbox, one job at a time, and keeps the running job's lease."""
+
+import logging
+import threading
+import time
+from typing import Any
+
+from celery import signals
+from django.db import connection
+
+from readsense_site.celery import app
+from readsense_site.jobs import outbox
+from readsense_site.jobs.models import Job
+from readsense_site.jobs.registry import KINDS, Queue
+
+logger = logging.getLogger(__name__)
+
+POLL_S = 0.1
+# With a shared broker, another worker may take the message that we sent.
+DELIVERY_S = 1.0
+
+
+class Feeder:
+    def __init__(self, queue: Queue) -> None:
+        self.queue = queue
+        self.running: Job | None = None
+        self.quiet_until_s = 0.0
+        self.lock = threading.Lock()
+        signals.worker_ready.connect(self.start, weak=False)
+        signals.task_prerun.connect(self.task_started, weak=False)
+        signals.task_postrun.connect(self.task_ended, weak=False)
+
+    def start(self, **_: Any) -> None:
+        threading.Thread(target=self.poll, daemon=True).start()
+
+    def task_started(self, args: tuple[int, str], **_: Any) -> None:
+        with self.lock:
+            self.running = Job(pk=args[0], lease=args[1])
+
+    def task_ended(self, **_: Any) -> None:
+        with self.lock:
+            self.running, self.quiet_until_s = None, 0.0
+        self.step()  # At once, so that a backlog drains without a pause between jobs
+
+    def poll(self) -> None:
+        while True:
+            time.sleep(POLL_S)
+            self.step()
+
+    def step(self) -> None:
+        with self.lock:
+            if time.monotonic() < self.quiet_until_s:
+                return
+            try:
+                self.quiet_until_s = time.monotonic() + self.feed_or_renew()
+            except Exception:
+                logger.exception("Cannot reach the database or the broker; trying again")
+                connection.close()
+                self.quiet_until_s = time.monotonic() + DELIVERY_S
+
+    def feed_or_renew(self) -> float:
+        """Returns the seconds until there is more to do."""
+        if self.running:
+            outbox.renew(self.running)
+            return outbox.LEASE_S / 4
+        job = outbox.claim([name for name, kind in KINDS.items() if kind.queue == self.queue])
+        if job:
+            app.tasks[job.kind].apply_async((job.pk, job.lease))
+        return DELIVERY_S if job else 0

@@ -1,0 +1,38 @@
+import os
+import warnings
+from argparse import ArgumentParser
+from typing import Any
+
+from celery.exceptions import SecurityWarning
+from django.core.management import BaseCommand
+
+from readsense_site.celery import app
+from readsense_site.jobs.feeder import Feeder
+from readsense_site.jobs.registry import Queue
+from readsense_site.jobs.supervisor import exit_with_supervisor
+
+
+class Command(BaseCommand):
+    help = "Runs one Celery worker on one queue. `serve` starts these itself."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("queue", type=Queue, choices=list(Queue))
+
+    def handle(self, queue: Queue, **_: Any) -> None:
+        if queue == Queue.LONG:
+            os.nice(10)
+        os.environ["CELERY_SKIP_CHECKS"] = "1"
+        # Celery warns root users about pickled messages; ours are two plain values in JSON.
+        warnings.simplefilter("ignore", SecurityWarning)
+        exit_with_supervisor()
+        Feeder(queue)
+        app.Worker(
+            pool_cls="solo",
+            queues=[queue],
+            hostname=f"{queue}-{os.getpid()}@readsense",
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
+        ).start()

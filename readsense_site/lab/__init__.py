@@ -1,0 +1,1 @@
+"""Studies, participants and uploaded lab recordings."""

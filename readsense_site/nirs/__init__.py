@@ -1,0 +1,1 @@
+"""fNIRS recordings and comprehension runs within a study."""

@@ -1,0 +1,55 @@
+"""Who may get an account, and how they sign in."""
+
+from typing import Any
+
+from allauth.account.adapter import DefaultAccountAdapter
+from django.conf import settings
+from django.db import transaction
+from django.http import HttpRequest
+from django.urls import reverse
+from sesame.utils import get_query_string
+
+from readsense_site.people.models import Identity, Person, User
+
+
+class SignedInRequest(HttpRequest):
+    """The request that a view gets unless it is marked `login_not_required`."""
+
+    user: User
+
+
+def allow_sign_up(request: HttpRequest) -> None:
+    """Called by pages that were opened with a valid join or invitation link."""
+    request.session["invited"] = True
+
+
+class AccountAdapter(DefaultAccountAdapter):
+    def is_open_for_signup(self, request: HttpRequest) -> bool:
+        return request.session.get("invited", False)
+
+    @transaction.atomic
+    def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:
+        user.person = Person.objects.create(name=form.cleaned_data["name"])
+        return super().save_user(request, user, form, commit)
+
+    def add_message(
+        self, request: HttpRequest, level: int, template: str = "", *args: Any, **kwargs: Any
+    ) -> None:
+        # The header already shows who is signed in.
+        if not template.endswith("logged_in.txt"):
+            super().add_message(request, level, template, *args, **kwargs)
+
+
+def sign_in_link(user: User) -> str:
+    """Works for a day, or until the password changes."""
+    return f"{settings.SITE_URL}{reverse('people:sign_in_by_link')}{get_query_string(user)}"
+
+
+@transaction.atomic
+def person_known_as(issuer: str, subject: str, name: str) -> Person:
+    new_person: dict[str, Any] = {"person": lambda: Person.objects.create(name=name)}
+    identity, _ = Identity.objects.get_or_create(issuer=issuer, subject=subject, defaults=new_person)
+    if name and name != identity.person.name:
+        identity.person.name = name
+        identity.person.save(update_fields=["name"])
+    return identity.person

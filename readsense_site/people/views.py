@@ -1,0 +1,18 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from sesame.views import LoginView
+
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.people.api_tokens import replace_api_token
+
+
+class SignInByLink(LoginView):
+    def login_failed(self) -> HttpResponse:
+        messages.error(self.request, "That sign-in link has expired or is incomplete. Ask for a new one.")
+        return redirect("account_login")
+
+
+def account(request: SignedInRequest) -> HttpResponse:
+    token = replace_api_token(request.user) if request.method == "POST" else None
+    return render(request, "people/account.html", {"token": token})

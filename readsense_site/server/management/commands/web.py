@@ -1,0 +1,44 @@
+import contextlib
+import gc
+import resource
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+import uvicorn
+from django.core.management import BaseCommand
+
+from analytics.visit.wire import MAX_BATCH_BYTES
+from readsense_site.jobs.supervisor import exit_with_supervisor
+
+
+class Command(BaseCommand):
+    help = "Runs one web process on a listening socket. `serve` starts this itself."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("fd", type=int, help="the socket's file descriptor")
+
+    def handle(self, fd: int, **_: Any) -> None:
+        exit_with_supervisor()
+        # Each open page holds a socket, and the usual soft limit is 1,024 files.
+        _soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        with contextlib.suppress(ValueError):  # macOS reports a hard limit that it does not allow
+            resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 100_000), hard))
+        config = uvicorn.Config(
+            "readsense_site.asgi:application",
+            ws="websockets-sansio",
+            ws_max_size=2 * MAX_BATCH_BYTES,  # A little too large gets a reason; far too large is cut off
+            ws_per_message_deflate=False,  # It would nearly triple the memory per socket
+            ws_ping_interval=45,
+            lifespan="off",
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        config.load()
+        # Ingest keeps thousands of small objects alive for one commit; the default would scan them each time.
+        gc.freeze()
+        gc.set_threshold(50_000)
+        uvicorn.Server(config).run([socket.socket(fileno=fd)])

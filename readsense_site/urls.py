@@ -1,0 +1,14 @@
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
+
+from readsense_site.web.views import health
+
+APPS = ["people", "courses", "tracking", "lab", "nirs"]
+
+urlpatterns = [
+    path("healthz", health, name="health"),
+    path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
+    path("api/", SpectacularSwaggerSplitView.as_view(), name="api_docs"),
+    path("accounts/", include("allauth.urls")),
+    *(path("", include(f"readsense_site.{app}.urls")) for app in APPS),
+]

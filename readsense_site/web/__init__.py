@@ -1,0 +1,1 @@
+"""What every page shares: headers, limits, charts, live updates and exports."""

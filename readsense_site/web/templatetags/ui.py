@@ -1,0 +1,50 @@
+"""Tags and filters that every template has."""
+
+from typing import Any
+
+from django import template
+from django.conf import settings
+from django.urls import reverse
+from django.utils.html import format_html
+
+from readsense_site.web.charts import Figure
+
+register = template.Library()
+
+
+@register.inclusion_tag("web/chart.html")
+def chart(name: str, figure: Figure, description: str) -> dict[str, Any]:
+    """A Plotly figure. `name` is unique on the page; `description` is what a screen reader says."""
+    return {"name": name, "figure": figure, "description": description}
+
+
+@register.inclusion_tag("web/copy.html")
+def copyable(label: str, text: str) -> dict[str, str]:
+    return {"label": label, "text": text}
+
+
+@register.simple_tag(takes_context=True)
+def tab(context: template.RequestContext, label: str, route: str, *arguments: object) -> str:
+    url = reverse(route, args=arguments)
+    current = "page" if context.request.path == url else "false"
+    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+
+
+@register.simple_tag
+def can_send_mail() -> bool:
+    return settings.CAN_SEND_MAIL
+
+
+@register.filter
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "–"
+    minutes, seconds = divmod(round(seconds), 60)
+    if minutes >= 60:
+        return f"{minutes // 60} h {minutes % 60} min"
+    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+
+
+@register.filter
+def percent(share: float | None) -> str:
+    return "–" if share is None else f"{share:.0%}"
