@@ -1,10 +1,16 @@
 import os
+from urllib.parse import urlsplit
 
 import pytest
+from django.core.cache import cache
+from django.db import connection
 from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 
 from benchmarks.harness import REAL_DATA, launch_chromium
+from benchmarks.site import running_site
+from readsense_site.tracking.rates import allowance_of
+from tests.world import make_world
 
 settings.register_profile("quick", derandomize=True, max_examples=40, deadline=None, database=None)
 settings.load_profile("quick")
@@ -21,7 +27,7 @@ def real_data():
     return REAL_DATA
 
 
-# Not per session: Playwright keeps an event loop running, in which Django refuses to query.
+# Not per session: Playwright keeps an event loop running, in which no other can start.
 @pytest.fixture(scope="module")
 def launch_browser():
     """Starts Chromium with the given command-line flags."""
@@ -39,3 +45,27 @@ def launch_browser():
 @pytest.fixture(scope="module")
 def browser(launch_browser):
     return launch_browser()
+
+
+@pytest.fixture
+def world(db):
+    """With `site`, rows are really committed, so that its processes see them."""
+    cache.clear()
+    allowance_of.cache_clear()
+    return make_world()
+
+
+@pytest.fixture(scope="module")
+def site_processes(django_db_setup):
+    environment = {}
+    if url := os.environ.get("DATABASE_URL"):
+        environment["DATABASE_URL"] = urlsplit(url)._replace(path=connection.settings_dict["NAME"]).geturl()
+    with running_site(**environment) as running:
+        yield running
+
+
+@pytest.fixture
+def site(site_processes, transactional_db, settings):
+    """The real server and workers on the test database, at `site.url`."""
+    settings.SITE_URL = site_processes.url
+    return site_processes

@@ -1,0 +1,33 @@
+"""What must be recomputed after each kind of change. The work itself is in results/tasks.py."""
+
+from collections.abc import Iterable
+
+from readsense_site.jobs import outbox
+
+UPDATE_STUDENT = "results.update_student"
+UPDATE_PAGE = "results.update_page"
+UPDATE_COURSE = "results.update_course"
+PLACE_TOPICS = "results.place_topics"
+
+# About twice what one student's update costs, so that reruns leave half of a worker free at any class size.
+SPACING_PER_STUDENT_S = 0.05
+
+
+def rerun_delay_s() -> float:
+    return outbox.pending(UPDATE_STUDENT).count() * SPACING_PER_STUDENT_S
+
+
+def students_changed(enrolment_ids: Iterable[int], delay_s: float = 0) -> None:
+    outbox.enqueue(UPDATE_STUDENT, enrolment_ids, delay_s)
+
+
+def pages_changed(page_ids: Iterable[int], delay_s: float = 0) -> None:
+    outbox.enqueue(UPDATE_PAGE, page_ids, delay_s)
+
+
+def course_changed(course_id: int, delay_s: float = 0) -> None:
+    outbox.enqueue(UPDATE_COURSE, [course_id], delay_s)
+
+
+def topics_changed(course_id: int) -> None:
+    outbox.enqueue(PLACE_TOPICS, [course_id])

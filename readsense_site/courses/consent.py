@@ -1,0 +1,36 @@
+"""What students are told, and what they choose."""
+
+from django.db import transaction
+
+from readsense_site.courses import changes
+from readsense_site.courses.models import Consent, Enrolment, Purpose
+
+NOTICE_VERSION = 1
+
+
+def notice(course_title: str, is_named: bool) -> list[str]:
+    label = "under your name" if is_named else "under your name if you sign in, and otherwise under a number"
+    return [
+        "If you agree, ReadSense records how you move through this course's pages: pointer and touch "
+        "movements, clicks, scrolling, and which parts are on screen. It never records what you type.",
+        f"The staff of {course_title} can see, {label}, what you read and for how long, replays of your "
+        "movements, and the topics that you spent time on. Other students see none of it.",
+        "Saying no costs you nothing, and staff are not told that you did. You can stop at any time; your "
+        "results are then hidden from staff.",
+    ]
+
+
+@transaction.atomic
+def record_choice(enrolment: Enrolment, purpose: Purpose, granted: bool) -> None:
+    field = f"shares_{purpose}"
+    setattr(enrolment, field, granted)
+    if Enrolment.objects.filter(pk=enrolment.pk).exclude(**{field: granted}).update(**{field: granted}):
+        Consent.objects.create(
+            enrolment=enrolment, purpose=purpose, granted=granted, notice_version=NOTICE_VERSION
+        )
+        changes.students_changed([enrolment.pk])
+        changes.pages_changed(
+            enrolment.course.pages.filter(visits__enrolment=enrolment).values_list("pk", flat=True)
+        )
+    if purpose == Purpose.ACTIVITY and not granted and enrolment.shares_gaze:
+        record_choice(enrolment, Purpose.GAZE, False)

@@ -1,0 +1,48 @@
+"""Making courses, and letting people in and out."""
+
+from django.db import transaction
+
+from readsense_site.courses import changes
+from readsense_site.courses.models import Course, Enrolment, Role, StaffInvitation
+from readsense_site.people.models import Person
+
+
+@transaction.atomic
+def create_course(title: str, instructor: Person) -> Course:
+    course = Course.objects.create(title=title)
+    enrol(course, instructor, Role.STAFF)
+    return course
+
+
+@transaction.atomic
+def enrol(course: Course, person: Person, role: Role) -> Enrolment:
+    """Someone who is already in the course keeps their role."""
+    enrolment, is_new = Enrolment.objects.get_or_create(course=course, person=person, defaults={"role": role})
+    if is_new:
+        changes.course_changed(course.pk)
+    return enrolment
+
+
+@transaction.atomic
+def accept_invitation(invitation: StaffInvitation, person: Person) -> bool:
+    if not invitation.claim():
+        return False
+    Enrolment.objects.update_or_create(
+        course=invitation.course,
+        person=person,
+        defaults={"role": Role.STAFF, "shares_activity": None, "shares_gaze": None},
+    )
+    recount(invitation.course)
+    return True
+
+
+@transaction.atomic
+def remove(enrolment: Enrolment) -> None:
+    """Also deletes all that was recorded about them in this course."""
+    enrolment.delete()
+    recount(enrolment.course)
+
+
+def recount(course: Course) -> None:
+    changes.pages_changed(course.pages.values_list("pk", flat=True))
+    changes.course_changed(course.pk)

@@ -1,0 +1,167 @@
+from django.db import models
+
+from readsense_site.people.models import Invitation, Person, new_code, new_secret
+
+TITLE_CHARACTERS = 200
+
+
+class Course(models.Model):
+    title = models.CharField(max_length=TITLE_CHARACTERS)
+    key = models.CharField(
+        max_length=20, unique=True, default=new_code, help_text="Public; in the script tag"
+    )
+    join_code = models.CharField(max_length=20, unique=True, default=new_code)
+    signing_secret = models.CharField(max_length=50, default=new_secret)
+    allows_anonymous = models.BooleanField(default=False)
+    offers_gaze = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["title", "pk"]
+
+    def __str__(self) -> str:
+        return self.title
+
+
+class Site(models.Model):
+    """A site that may send data for a course."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="sites")
+    origin = models.CharField(max_length=255)
+    tag_seen_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ["origin"]
+        constraints = [models.UniqueConstraint(fields=["course", "origin"], name="site_listed_once")]
+
+    def __str__(self) -> str:
+        return self.origin
+
+
+class Role(models.TextChoices):
+    STUDENT = "student"
+    ANONYMOUS = "anonymous"
+    STAFF = "staff"
+
+
+class Enrolment(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="enrolments")
+    person = models.ForeignKey(Person, models.CASCADE, related_name="enrolments")
+    role = models.CharField(max_length=10, choices=Role)
+    # The latest entries of the consent log, or null before any. Only consent.record_choice changes them.
+    shares_activity = models.BooleanField(null=True)
+    shares_gaze = models.BooleanField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["course", "person"], name="enrolled_once")]
+
+    def __str__(self) -> str:
+        return str(self.person)
+
+    @property
+    def is_staff(self) -> bool:
+        return self.role == Role.STAFF
+
+
+class Purpose(models.TextChoices):
+    ACTIVITY = "activity", "Reading activity"
+    GAZE = "gaze", "Webcam gaze"
+
+
+class Consent(models.Model):
+    """An append-only log of choices."""
+
+    enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="consents")
+    purpose = models.CharField(max_length=10, choices=Purpose)
+    granted = models.BooleanField()
+    notice_version = models.IntegerField()
+    chosen_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"{self.get_purpose_display()}: {'agreed' if self.granted else 'declined'}"
+
+
+class StaffInvitation(Invitation):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="invitations")
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.course}"
+
+
+class Page(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="pages")
+    origin = models.CharField(max_length=255, blank=True, help_text="Empty for a reading that we host")
+    path = models.CharField(max_length=300)
+    title = models.CharField(max_length=TITLE_CHARACTERS, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["course", "origin", "path"], name="one_page_per_address")
+        ]
+
+    def __str__(self) -> str:
+        return self.title or self.path
+
+    @property
+    def is_hosted(self) -> bool:
+        return not self.origin
+
+
+class Topic(models.Model):
+    course = models.ForeignKey(Course, models.CASCADE, related_name="topics")
+    name = models.CharField(max_length=TITLE_CHARACTERS, blank=True, help_text="Given by staff or by mark-up")
+    markup_name = models.CharField(max_length=100, blank=True, help_text="Its data-readsense-topic")
+    heading = models.ForeignKey("Block", models.SET_NULL, null=True, related_name="+")
+    plain_name = models.TextField(help_text="Stands in while the heading's text is unknown")
+    centre = models.JSONField(null=True, help_text="x, y, z of its sphere")
+    radius = models.FloatField(null=True)
+    is_placed_by_staff = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name or (self.heading and self.heading.text[:TITLE_CHARACTERS]) or self.plain_name
+
+
+class Block(models.Model):
+    """A paragraph, heading, list item, figure, table or code listing. It outlives edits to its page."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="blocks")
+    author_id = models.CharField(max_length=100, blank=True)
+    text_hash = models.IntegerField()
+    repeat = models.IntegerField()
+    kind = models.IntegerField(help_text="An analytics.visit.BlockKind")
+    level = models.IntegerField()
+    words = models.IntegerField()
+    text = models.TextField(blank=True, help_text="From a snapshot; students' browsers send none")
+    topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="blocks")
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Snapshot(models.Model):
+    """A page as it looked to course staff. It is a draft until they accept its preview."""
+
+    page = models.ForeignKey(Page, models.CASCADE, related_name="snapshots")
+    is_accepted = models.BooleanField(default=False)
+    title = models.CharField(max_length=TITLE_CHARACTERS, blank=True)
+    width_px = models.IntegerField(null=True, help_text="Null if the page suits any width")
+    blocks = models.JSONField(help_text="As the snippet described them")
+    block_ids = models.JSONField(
+        default=dict, help_text="Block ids by their key in the document, once accepted"
+    )
+    taken_at = models.DateTimeField(auto_now_add=True)
+    document = models.TextField(help_text="Sanitised HTML")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["page", "is_accepted"], name="one_snapshot_and_one_draft")
+        ]
+
+    def __str__(self) -> str:
+        return f"Snapshot of {self.page}"

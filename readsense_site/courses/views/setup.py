@@ -1,0 +1,123 @@
+from django.conf import settings
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.db.models import Max
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from readsense_site.courses import members
+from readsense_site.courses.access import staff_course
+from readsense_site.courses.forms import CourseForm, NewCourseForm, SiteForm
+from readsense_site.courses.models import Course, Role
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.people.models import new_code, new_secret
+from readsense_site.web.live import render_live
+
+
+def new_course(request: SignedInRequest) -> HttpResponse:
+    if not request.user.is_instructor:
+        raise PermissionDenied("Only instructors can create courses. Ask whoever runs this site.")
+    form = NewCourseForm(request.POST or None)
+    if form.is_valid():
+        return back_to_setup(members.create_course(form.cleaned_data["title"], request.user.person))
+    return render(request, "courses/new.html", {"form": form})
+
+
+def setup(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    form = SiteForm(request.POST or None)
+    if form.is_valid():
+        course.sites.get_or_create(origin=form.cleaned_data["origin"])
+        return back_to_setup(course)
+    last_data = course.pages.values("origin").annotate(at=Max("visits__last_batch_at")).order_by()
+    data_at = dict(last_data.values_list("origin", "at"))
+    sites = [(site, data_at.get(site.origin)) for site in course.sites.all()]
+    context = {
+        "course": course,
+        "form": form,
+        "sites": sites,
+        "tag": f'<script async src="{settings.SITE_URL}/tracker.js" data-course="{course.key}"></script>',
+        "join_link": settings.SITE_URL + reverse("courses:join", args=[course.join_code]),
+    }
+    revision = "".join(f"{bool(site.tag_seen_at):d}{bool(at):d}" for site, at in sites) or "no sites"
+    return render_live(request, "courses/setup.html", revision, lambda: context)
+
+
+def course_settings(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    form = CourseForm(request.POST or None, instance=Course.objects.get(pk=course.pk))
+    if form.is_valid():
+        form.save()
+        messages.success(request, "Saved.")
+        return redirect("courses:settings", course.pk)
+    codes = course.invitations.filter(expires_at__gt=timezone.now()).values_list("code", flat=True)
+    context = {
+        "course": course,
+        "form": form,
+        "staff": course.enrolments.filter(role=Role.STAFF).select_related("person__user"),
+        "invitations": [settings.SITE_URL + reverse("courses:join_staff", args=[code]) for code in codes],
+    }
+    return render(request, "courses/settings.html", context)
+
+
+@require_POST
+def remove_site(request: SignedInRequest, course_id: int, site_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    get_object_or_404(course.sites, pk=site_id).delete()
+    return back_to_setup(course)
+
+
+@require_POST
+def replace_join_link(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    course.join_code = new_code()
+    course.save(update_fields=["join_code"])
+    messages.success(request, "The old link no longer works. Students who have joined stay in the course.")
+    return back_to_setup(course)
+
+
+@require_POST
+def replace_secret(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    course.signing_secret = new_secret()
+    course.save(update_fields=["signing_secret"])
+    messages.success(request, "Tokens signed with the old secret are now refused.")
+    return back_to_setup(course)
+
+
+@require_POST
+def invite(request: SignedInRequest, course_id: int) -> HttpResponse:
+    invitations = staff_course(request.user, course_id).invitations
+    if "cancel" in request.POST:
+        invitations.all().delete()
+    else:
+        invitations.create()
+    return redirect("courses:settings", course_id)
+
+
+@require_POST
+def remove_member(request: SignedInRequest, course_id: int, member_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    # Nobody removes themselves, so a course always keeps a member of staff.
+    member = get_object_or_404(course.enrolments.exclude(person=request.user.person), pk=member_id)
+    members.remove(member)
+    messages.success(request, f"{member} is no longer in the course.")
+    return redirect("courses:settings" if member.is_staff else "dashboards:students", course_id)
+
+
+@require_POST
+def delete_course(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    if request.POST.get("title", "").strip() != course.title:
+        messages.error(request, "Nothing was deleted: the title that you typed differs from the course's.")
+        return redirect("courses:settings", course_id)
+    course.delete()
+    messages.success(request, f"{course} and all its data are deleted.")
+    return redirect("/")
+
+
+def back_to_setup(course: Course) -> HttpResponse:
+    return redirect("courses:setup", course.pk)

@@ -1,0 +1,1 @@
+"""The snippet's server side: tokens, sessions, ingest and raw batches."""

@@ -1,0 +1,120 @@
+"""From bytes to committed rows. The socket, HTTP and the demo all come through `admit` and `commit`."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from django.db import Error, connection, transaction
+from django.utils import timezone
+
+from analytics.errors import InputError
+from analytics.visit.wire import MAX_BATCH_BYTES, MAX_VISIT_BYTES, check_batch, without_gaze
+from readsense_site.courses import changes
+from readsense_site.tracking.models import Visit
+from readsense_site.tracking.refusals import Refused, Reply, no_consent, unavailable
+from readsense_site.tracking.visits import OpenVisit
+
+logger = logging.getLogger(__name__)
+
+# Three parameters a row stay under both databases' limits.
+MAX_BATCHES_PER_COMMIT = 5_000
+
+
+class Admitted(NamedTuple):
+    visit: OpenVisit
+    seq: int
+    has_gaze: bool
+    data: bytes
+
+
+def admit(visit: OpenVisit, data: bytes) -> Admitted:
+    """Check one batch on its own, so that a bad one never reaches a shared commit."""
+    visit.allowance.spend(len(data))
+    if len(data) > MAX_BATCH_BYTES:
+        raise Refused("size", f"A batch holds at most {MAX_BATCH_BYTES // 1024} KiB.")
+    if visit.stored_bytes + len(data) > MAX_VISIT_BYTES:
+        raise Refused("size", f"A visit holds at most {MAX_VISIT_BYTES // 1024**2} MiB.")
+    try:
+        header = check_batch(data)
+    except InputError as error:
+        raise Refused("malformed", str(error)) from None
+    visit.stored_bytes += len(data)
+    return Admitted(visit, header.seq, header.has_gaze, data)
+
+
+def commit(batches: Sequence[Admitted]) -> list[Reply]:
+    """Store batches of any visits in one transaction, and give the reply to each."""
+    try:
+        delay_s = changes.rerun_delay_s()
+        with transaction.atomic():
+            return store(batches, delay_s)
+    except Error:
+        logger.exception("Could not store %d batches", len(batches))
+        for batch in batches:
+            batch.visit.stored_bytes -= len(batch.data)
+        connection.close()
+        return [unavailable().reply] * len(batches)
+
+
+def ingest(visit: OpenVisit, batches: Iterable[bytes]) -> list[Reply]:
+    """Admit and commit batches of one visit."""
+    outcomes: list[Admitted | Reply] = []
+    for data in batches:
+        try:
+            outcomes.append(admit(visit, data))
+        except Refused as refusal:
+            outcomes.append(refusal.reply)
+    admitted = [outcome for outcome in outcomes if isinstance(outcome, Admitted)]
+    replies = iter(commit(admitted) if admitted else [])
+    return [next(replies) if isinstance(outcome, Admitted) else outcome for outcome in outcomes]
+
+
+def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
+    # Consent is read here, inside the transaction, so a withdrawal also stops sockets that are already open.
+    consenting = mark_consenting({batch.visit.id for batch in batches})
+    with_gaze = sharing_gaze({batch.visit.id for batch in batches if batch.has_gaze})
+    replies: list[Reply] = []
+    values: list[int | bytes] = []
+    for visit, seq, has_gaze, data in batches:
+        if visit.id not in consenting:
+            replies.append(no_consent().reply)
+        elif has_gaze and visit.id not in with_gaze:
+            values += (visit.id, seq, without_gaze(data))
+            replies.append({"ack": seq, "gaze": False})
+        else:
+            values += (visit.id, seq, data)
+            replies.append({"ack": seq})
+    if values:
+        # Plain SQL: building a model instance per batch would cost more than all the rest of ingest.
+        rows = ",".join(["(%s,%s,%s)"] * (len(values) // 3))
+        with connection.cursor() as cursor:
+            cursor.execute(
+                f"INSERT INTO tracking_batch (visit_id, seq, data) VALUES {rows} ON CONFLICT DO NOTHING",
+                values,
+            )
+        changes.students_changed(consenting.values(), delay_s)
+    return replies
+
+
+def mark_consenting(visit_ids: set[int]) -> dict[int, int]:
+    """Mark for analysis the visits whose reader still agrees, and return their enrolment ids."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"""
+            UPDATE tracking_visit SET revision = revision + 1, last_batch_at = %s
+            WHERE id IN ({",".join(map(str, visit_ids))})
+                AND (SELECT shares_activity FROM courses_enrolment WHERE id = enrolment_id)
+            RETURNING id, enrolment_id
+            """,
+            [connection.ops.adapt_datetimefield_value(timezone.now())],
+        )
+        return dict(cursor.fetchall())
+
+
+def sharing_gaze(visit_ids: set[int]) -> set[int]:
+    if not visit_ids:
+        return set()
+    visits = Visit.objects.filter(
+        pk__in=visit_ids, enrolment__shares_gaze=True, enrolment__course__offers_gaze=True
+    )
+    return set(visits.values_list("pk", flat=True))

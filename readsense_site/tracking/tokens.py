@@ -1,0 +1,61 @@
+"""Who is reading. The snippet runs where our cookies do not, so it carries a signed token."""
+
+import time
+from datetime import timedelta
+
+import jwt
+from django.core import signing
+
+from readsense_site.courses.members import enrol
+from readsense_site.courses.models import Course, Enrolment, Role
+from readsense_site.people.accounts import person_known_as
+from readsense_site.people.models import NAME_CHARACTERS
+from readsense_site.tracking.refusals import Refused
+
+TOKEN_LIFETIME = timedelta(days=14)
+HOST_TOKEN_LIFETIME_S = 86_400
+CLOCK_LEEWAY_S = 120
+SALT = "readsense.reader"
+
+
+def issue_token(enrolment: Enrolment) -> str:
+    return signing.dumps([enrolment.pk, enrolment.course.key], salt=SALT)
+
+
+def token_holder(token: str) -> Enrolment | None:
+    try:
+        enrolment_id, course_key = signing.loads(token, salt=SALT, max_age=TOKEN_LIFETIME)
+    except signing.BadSignature:
+        return None
+    enrolments = Enrolment.objects.select_related("course", "person").exclude(person__user__is_active=False)
+    return enrolments.filter(pk=enrolment_id, course__key=course_key).first()
+
+
+def require_holder(token: str) -> Enrolment:
+    enrolment = token_holder(token)
+    if enrolment is None:
+        raise Refused("token", "The token is wrong or has expired.")
+    return enrolment
+
+
+def host_token_holder(course: Course, host_token: str) -> Enrolment:
+    """The student whom the host site vouches for. They join the course on first sight."""
+    try:
+        claims = jwt.decode(
+            host_token,
+            course.signing_secret,
+            algorithms=["HS256"],
+            leeway=CLOCK_LEEWAY_S,
+            options={"require": ["sub", "exp"]},
+        )
+    except jwt.InvalidTokenError as error:
+        raise Refused("token", f"The host site's token is not valid: {error}") from None
+    if float(claims["exp"]) > time.time() + HOST_TOKEN_LIFETIME_S + CLOCK_LEEWAY_S:
+        raise Refused("token", "The host site's token must expire within a day.")
+    subject, name = claims["sub"], claims.get("name") or ""
+    if not (0 < len(subject) <= 255 and isinstance(name, str) and subject.isprintable()):
+        raise Refused(
+            "token", "The host site's token needs a `sub` of 1 to 255 characters, and text as `name`."
+        )
+    name = name.encode(errors="replace").decode().replace("\0", "")[:NAME_CHARACTERS]
+    return enrol(course, person_known_as(f"course:{course.key}", subject, name), Role.STUDENT)
