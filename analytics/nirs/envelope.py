@@ -1,0 +1,162 @@
+"""The envelopes of a signal: not-a-knot cubic splines through its extrema, mirrored at both ends."""
+
+import numpy as np
+from numba import uintp
+
+from analytics.jit import kernel
+from analytics.nirs.simd import LANES, WORD_BITS, greater_bits, lowest_bit, store_cubic
+
+PADDING = WORD_BITS + LANES  # how far past a signal's end the vector steps may reach
+MIRRORED = 4  # two maxima and two minima
+SCRATCH_ROWS = 6
+
+# Indices pass through `uintp` in the hot loops: a signed index costs a test for counting from the end.
+
+
+@kernel
+def find_extrema(signal: np.ndarray, length: int, extrema: np.ndarray) -> int:
+    """Writes the positions of maxima and minima, which alternate, and returns their number."""
+    count = 0
+    rose_before = 1 if signal[1] > signal[0] else 0
+    for start in range(0, length - 1, WORD_BITS):
+        steps = length - 1 - start
+        inside = -1 if steps >= WORD_BITS else (1 << steps) - 1
+        rises = greater_bits(signal, start + 1, signal, start)
+        if ~(rises | greater_bits(signal, start, signal, start + 1)) & inside:
+            return _find_extrema_among_plateaus(signal, length, extrema)
+        turns = (rises ^ (rises << 1 | rose_before)) & inside
+        rose_before = rises >> (WORD_BITS - 1) & 1
+        while turns:
+            extrema[uintp(count)] = start + lowest_bit(turns)
+            count += 1
+            turns &= turns - 1
+    return count
+
+
+@kernel
+def _find_extrema_among_plateaus(signal: np.ndarray, length: int, extrema: np.ndarray) -> int:
+    """A flat top or bottom counts once, at its middle."""
+    count, direction, arrived = 0, 0.0, 0
+    for index in range(length - 1):
+        step = np.sign(signal[index + 1] - signal[index])
+        if step != 0:
+            if step == -direction:
+                extrema[count] = (arrived + index + 1) // 2
+                count += 1
+            direction, arrived = step, index + 1
+    return count
+
+
+@kernel
+def draw_envelope(
+    signal: np.ndarray,
+    length: int,
+    extrema: np.ndarray,
+    count: int,
+    parity: int,
+    scratch: np.ndarray,
+    envelope: np.ndarray,
+) -> None:
+    """The spline through every second extremum, from the first (parity 0) or the second (parity 1)."""
+    x, y = scratch[0], scratch[1]
+    knots = _mirror(signal, 0, extrema, count, parity, x, y, 0)
+    if knots == 2:
+        x[0], x[1], y[0], y[1] = x[1], x[0], y[1], y[0]
+    for index in range(parity, count, 2):
+        position = extrema[uintp(index)]
+        x[uintp(knots)], y[uintp(knots)] = position, signal[uintp(position)]
+        knots += 1
+    knots = _mirror(signal, length - 1, extrema, count, (count - 1 - parity) % 2, x, y, knots)
+    _draw_spline(scratch, knots, length, envelope)
+
+
+@kernel
+def _mirror(
+    signal: np.ndarray,
+    end: int,
+    extrema: np.ndarray,
+    count: int,
+    parity: int,
+    x: np.ndarray,
+    y: np.ndarray,
+    knots: int,
+) -> int:
+    """Appends the knots beyond one end, nearest first, by the rule of Rilling, Flandrin and Goncalves (2003).
+
+    Extrema are ranked from that end, and those whose rank has this parity belong to the envelope.
+    """
+    outermost, inward = (0, 1) if end == 0 else (count - 1, -1)
+    first, second = extrema[outermost], extrema[outermost + inward]
+    if (signal[end] - signal[second]) * (signal[first] - signal[second]) <= 0:
+        axis, nearest = end, -1  # the end overshoots, so it is an extremum itself
+    else:
+        axis, nearest = first, 1
+        shorter_reach = extrema[outermost + inward * (min(MIRRORED, count - 1) - 1)]
+        if (2 * axis - shorter_reach - end) * inward > 0:
+            axis, nearest = end, 0  # the images would stop short of the end
+    for rank in range(nearest, min(nearest + MIRRORED, count)):
+        if rank % 2 == parity:
+            position = end if rank < 0 else extrema[outermost + inward * rank]
+            x[knots], y[knots] = 2 * axis - position, signal[position]
+            knots += 1
+    return knots
+
+
+@kernel
+def _draw_spline(scratch: np.ndarray, knots: int, length: int, envelope: np.ndarray) -> None:
+    x, y, width, slope, cubic, bend = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4], scratch[5]
+    for i in range(knots - 1):
+        width[i] = x[i + 1] - x[i]
+        slope[i] = (y[i + 1] - y[i]) / width[i]
+    _solve_bends(width, slope, knots, cubic, bend)
+    for i in range(knots - 1):
+        cubic[i] = (bend[i + 1] - bend[i]) / width[i]
+        slope[i] -= width[i] * (2 * bend[i] + bend[i + 1])
+    # Each piece is drawn in whole vectors, and the next one paints over what it spills.
+    start = 0
+    for i in range(knots - 1):
+        stop = min(int(x[i + 1]) + 1, length)
+        offset = start - x[i]
+        c0, c1, c2, c3 = y[i], slope[i], 3 * bend[i], cubic[i]
+        index = start
+        while index < stop:
+            store_cubic(envelope, index, offset, c0, c1, c2, c3)
+            index += LANES
+            offset += LANES
+        start = max(stop, 0)
+
+
+@kernel
+def _solve_bends(
+    width: np.ndarray, slope: np.ndarray, knots: int, upper: np.ndarray, bend: np.ndarray
+) -> None:
+    """A sixth of the spline's second derivative at each knot.
+
+    This is Thomas's algorithm, with each pivot kept as a ratio of two minors so that no step waits for
+    the division before it.
+    """
+    if knots == 3:
+        bend[:3] = (slope[1] - slope[0]) / (3 * (width[0] + width[1]))
+        return
+    last = knots - 2
+    # Not-a-knot: the two outer pieces are one cubic, which removes the outer unknown from the end rows.
+    left_ratio, right_ratio = width[0] / width[1], width[last] / width[last - 1]
+    minor = (width[0] + width[1]) * (2 + left_ratio)
+    coupling = width[1] - width[0] * left_ratio
+    right_side = slope[1] - slope[0]
+    upper[1], bend[1] = coupling / minor, right_side / minor
+    for step in range(last - 2):
+        before, after = width[step + 1], width[step + 2]
+        right_side = (slope[step + 2] - slope[step + 1]) * minor - before * right_side
+        minor, coupling = 2 * (before + after) * minor - before * coupling, after * minor
+        inverse = 1 / minor
+        upper[step + 2], bend[step + 2] = coupling * inverse, right_side * inverse
+        if step % 16 == 15:  # before the minors overflow
+            minor, coupling, right_side = 1.0, upper[step + 2], bend[step + 2]
+    lower = width[last - 1] - width[last] * right_ratio
+    pivot = (width[last - 1] + width[last]) * (2 + right_ratio) - lower * upper[last - 1]
+    value = bend[last] = (slope[last] - slope[last - 1] - lower * bend[last - 1]) / pivot
+    for i in range(last - 1, 0, -1):
+        value = bend[uintp(i)] = bend[uintp(i)] - upper[uintp(i)] * value
+    bend[0] = bend[1] + left_ratio * (bend[1] - bend[2])
+    bend[last + 1] = bend[last] + right_ratio * (bend[last] - bend[last - 1])

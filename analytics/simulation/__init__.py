@@ -1,0 +1,1 @@
+"""Simulated readers and recordings, for the demo, tests and benchmarks."""

@@ -1,0 +1,1 @@
+"""The fNIRS benchmark: readers, ICEEMDAN, the search, honesty and a whole study."""
