@@ -1,1 +1,37 @@
-"""Readers for the files that users upload."""
+"""Readers for the files that users upload. Each is imported on first use, since some load slowly."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from analytics.formats.description import describe
+    from analytics.formats.gaze.folder import sort_folder
+    from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
+    from analytics.formats.gaze.reading import read_all_gaze, read_gaze
+    from analytics.formats.word_boxes import read_word_boxes
+
+__all__ = [
+    "ColumnMapping",
+    "MappingNeededError",
+    "describe",
+    "read_all_gaze",
+    "read_gaze",
+    "read_word_boxes",
+    "sort_folder",
+]
+
+_MODULES = {
+    "ColumnMapping": "gaze.mapping",
+    "MappingNeededError": "gaze.mapping",
+    "describe": "description",
+    "read_all_gaze": "gaze.reading",
+    "read_gaze": "gaze.reading",
+    "read_word_boxes": "word_boxes",
+    "sort_folder": "gaze.folder",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

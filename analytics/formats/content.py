@@ -45,3 +45,10 @@ def decode(data: bytes) -> str:
     if match is None or "\0" in str(match):
         raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
     return str(match).removeprefix("\ufeff")
+
+
+def sibling(path: Path, word: str, replacement: str) -> Path | None:
+    """The file beside `path` that has `replacement` for `word` in its name, gzipped or not."""
+    before, found, after = path.name.removesuffix(".gz").rpartition(word)
+    names = (before + replacement + after + ending for ending in ("", ".gz") if found)
+    return next((other for other in map(path.with_name, names) if other.is_file()), None)

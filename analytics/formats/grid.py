@@ -7,6 +7,7 @@ import zipfile
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
@@ -26,8 +27,17 @@ SEPARATORS = "\t;,| "
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
+def column_key(name: str) -> str:
+    """What is left of a name when letter case, spaces, underscores, dots and brackets do not count."""
+    return re.sub(r"[\s_.()\[\]]+", "", name).casefold()
+
+
 class Grid(ABC):
     head: list[Row]  # the first rows, empty ones included
+
+    @cached_property
+    def head_keys(self) -> list[set[str]]:
+        return [{column_key(cell) for cell in row if not cell[:1].isdigit()} for row in self.head]
 
     def cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
         """Some of the `width` columns, from `first_row` down, as trimmed text or null."""

@@ -4,7 +4,6 @@
 as the header, which is how a format is recognised.
 """
 
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,15 +16,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from analytics.errors import InputError
-from analytics.formats.grid import Grid, Row, open_grid
+from analytics.formats.grid import Grid, Row, column_key, open_grid
 from analytics.formats.numbers import decimal_mark, is_number, parse_numbers
 
 __all__ = ["Grid", "Table", "column_key", "find_header", "open_grid", "read_table", "table_at"]
-
-
-def column_key(name: str) -> str:
-    """What is left of a name when letter case, spaces, underscores and dots do not count."""
-    return re.sub(r"[\s_.]+", "", name).casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +61,12 @@ class Table:
         """The first of these columns, with NaN for an empty cell or a mark such as "NA" or "."."""
         return parse_numbers(self.frame[self.require(*names)], self.decimal, self.row_numbers)
 
+    def optional_text(self, *names: str) -> pl.Series:
+        return self.text(*names) if self.find(*names) else pl.repeat("", len(self), eager=True)
+
+    def optional_numbers(self, *names: str) -> NDArray[np.float64]:
+        return self.numbers(*names) if self.find(*names) else np.full(len(self), np.nan)
+
     def filter(self, keep: pl.Series | NDArray[np.bool_]) -> "Table":
         mask = pl.Series(keep)
         rows = self.row_numbers.filter(mask)
@@ -92,10 +92,10 @@ def read_table(path: Path | str, is_header: Callable[[Row], bool] | None = None)
     return table_at(grid, likeliest_header(grid) if index is None else index)
 
 
-def find_header(grid: Grid, *names: str) -> int | None:
-    """The first row that has all of these column names."""
-    wanted = set(map(column_key, names))
-    return next((i for i, row in enumerate(grid.head) if wanted <= set(map(column_key, row))), None)
+def find_header(grid: Grid, *signatures: Iterable[str]) -> int | None:
+    """The first row that has all the column names of any one signature."""
+    wanted = [set(map(column_key, names)) for names in signatures]
+    return next((i for i, keys in enumerate(grid.head_keys) if any(names <= keys for names in wanted)), None)
 
 
 def likeliest_header(grid: Grid) -> int:
@@ -118,20 +118,25 @@ def table_at(
     """
     header = list(grid.head[header_row] if names is None else names)
     first_rows = grid.head[header_row + 1 :]
-    while header and not header[-1] and not any(any(row[len(header) - 1 :]) for row in first_rows):
+    while (
+        names is None
+        and header
+        and not header[-1]
+        and not any(any(row[len(header) - 1 :]) for row in first_rows)
+    ):
         header.pop()
-    kept = {i: name for i, name in enumerate(_distinct(header)) if keep is None or keep(name)}
+    kept = {i: name for i, name in enumerate(distinct_names(header)) if keep is None or keep(name)}
     cells = grid.cells(header_row + 1, len(header), list(kept))
     # Joined exports repeat their header.
     repeated = pl.all_horizontal(pl.nth(n).eq_missing(header[i] or None) for n, i in enumerate(kept))
     used = cells.select(pl.any_horizontal(pl.all().is_not_null()) & ~repeated).to_series()
     decimal = decimal_mark(pl.Series([cell for row in first_rows for cell in row], dtype=pl.String))
     cells.columns = list(kept.values())
-    row_numbers = used.arg_true() + header_row + 2
+    row_numbers = used.arg_true() + (header_row + 2)
     return Table(cells.filter(used), header, grid.head[: max(header_row, 0)], row_numbers, decimal)
 
 
-def _distinct(header: Iterable[str]) -> list[str]:
+def distinct_names(header: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     uses: Counter[str] = Counter()
     for position, written in enumerate(header, 1):

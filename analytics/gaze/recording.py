@@ -176,14 +176,15 @@ class GazeRecording:
 
     @cached_property
     def rate_hz(self) -> float | None:
-        """Measured from the timestamps, leaving out pauses. Without samples, the declared rate."""
+        """From the usual step between timestamps; the declared rate if they bear it out, or are absent."""
         steps = np.diff(self.samples.t_ms)
-        forward = steps[steps > 0]
-        if not len(forward):
-            return self.declared_rate_hz
-        usual = np.median(forward)
-        # A mean, since a clock that counts whole milliseconds makes 300 Hz steps of 3, 3 and 4.
-        return float(1000 / steps[steps <= max(1.5 * usual, min(usual + 1, 2 * usual))].mean())
+        declared = self.declared_rate_hz
+        if not steps.any() or (declared and np.mean(abs(steps * declared / 1000 - 1) < 0.02) > 0.1):
+            return declared
+        usual = np.median(steps[steps > 0])
+        if (steps == steps.round()).all():  # a clock in whole milliseconds makes 300 Hz steps of 3, 3 and 4
+            usual = steps[abs(steps - usual) <= 1].mean() if (abs(steps - usual) <= 1).any() else usual
+        return float(1000 / usual)
 
     @property
     def eyes(self) -> tuple[str, ...]:

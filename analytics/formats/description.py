@@ -1,0 +1,44 @@
+"""What `readsense inspect` prints about a file."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from analytics.formats.gaze.mapping import ColumnMapping
+from analytics.formats.gaze.reading import read_all_gaze
+from analytics.formats.word_boxes import is_ias, read_word_boxes
+from analytics.gaze.recording import GazeRecording
+
+
+def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str, Any]:
+    """A summary fit for JSON. Raises `InputError` for a file that cannot be imported."""
+    path = Path(path)
+    if is_ias(path):
+        return {
+            "kind": "word_boxes",
+            "format": "Data Viewer IAS",
+            "words": len(read_word_boxes(path)[""].words),
+        }
+    return describe_gaze(read_all_gaze(path, mapping))
+
+
+def describe_gaze(recordings: Sequence[GazeRecording]) -> dict[str, Any]:
+    """Counts are added over the people in a file; the rest is the first person's."""
+    first = recordings[0]
+
+    def count(name: str) -> int | None:
+        tables = [table for recording in recordings if (table := getattr(recording, name)) is not None]
+        return sum(map(len, tables)) if tables else None
+
+    return {
+        "kind": "gaze",
+        "format": first.format,
+        "rate_hz": first.rate_hz and round(first.rate_hz, 2),
+        **{name: count(name) for name in ("samples", "fixations", "saccades", "blinks", "trials")},
+        "participants": [recording.participant for recording in recordings],
+        "eyes": list(first.eyes),
+        "unit": first.unit,
+        "channels": sorted(first.channels),
+        "screen": {name: value for name, value in asdict(first.screen).items() if value is not None},
+    }

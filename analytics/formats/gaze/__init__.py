@@ -1,0 +1,1 @@
+"""One reader per eye-tracker format. `reading.py` chooses among them."""

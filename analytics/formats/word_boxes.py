@@ -1,0 +1,107 @@
+"""Where each word was on the screen, from a Data Viewer .ias file or a table."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path, PureWindowsPath
+
+import numpy as np
+
+from analytics.errors import InputError
+from analytics.formats.content import decode, read_bytes, read_start
+from analytics.formats.table import Table, read_table
+from analytics.gaze.recording import Floats
+
+MAX_WORDS = 200_000
+WORD = ("word", "text", "label", "IA_LABEL", "token", "content", "aoi", "char")
+STIMULUS = ("stimulus", "stimulus_name", "image", "passage", "passage_id", "text_id", "item", "page", "trial")
+LEFT = ("left", "IA_LEFT", "x1", "x0", "x_min", "x_left", "start_x", "top_left_x", "x")
+TOP = ("top", "IA_TOP", "y1", "y0", "y_min", "y_top", "start_y", "top_left_y", "y")
+RIGHT = ("right", "IA_RIGHT", "x2", "x_max", "x_right", "end_x", "bottom_right_x")
+BOTTOM = ("bottom", "IA_BOTTOM", "y2", "y_max", "y_bottom", "end_y", "bottom_right_y")
+
+# Up to two numbers may come first: when the area appears and disappears.
+_SHAPE = r"(?im)^[ \t]*(?:-?\d+[ \t]+){0,2}(RECTANGLE|ELLIPSE|FREEHAND)[ \t]+\d+[ \t]+(.*)"
+_NUMBER = r"-?\d{1,9}(?:\.\d+)?"
+
+
+@dataclass(frozen=True, eq=False)
+class WordBoxes:
+    """In the file's order, which is taken as the reading order."""
+
+    boxes: Floats  # (words, 4): left, top, right, bottom in screen pixels
+    words: tuple[str, ...]
+
+
+def is_ias(path: Path) -> bool:
+    return (
+        re.search(_SHAPE.encode(), read_start(path).replace(b"\0", b"").lstrip(b"\xff\xfe\xef\xbb\xbf"))
+        is not None
+    )
+
+
+def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
+    """Boxes by stimulus. A file that names no stimulus gives one entry, under ""."""
+    path = Path(path)
+    if is_ias(path):
+        return {"": _from_ias(decode(read_bytes(path)))}
+    table = read_table(path)
+    groups = table.groups(*filter(None, [table.find(*STIMULUS)]))
+    if not len(table):
+        raise InputError("The table of word boxes has no rows.")
+    return {"".join(key): _from_table(rows) for key, rows in groups.items()}
+
+
+def best_match(named: str, candidates: Iterable[str]) -> str | None:
+    """The uploaded path that a trial's `word_box_file` means: the same name, in the most alike folders."""
+    *folders, name = PureWindowsPath(named.casefold()).parts or ("",)
+    scores = {
+        candidate: len(set(parts[:-1]) & set(folders))
+        for candidate in candidates
+        if (parts := PureWindowsPath(candidate.casefold()).parts) and parts[-1] == name
+    }
+    best = [candidate for candidate, score in scores.items() if score == max(scores.values())]
+    return best[0] if len(best) == 1 else None
+
+
+def _from_ias(text: str) -> WordBoxes:
+    boxes, words = [], []
+    for shape, rest in re.findall(_SHAPE, text.replace("\r", "\n")):
+        freehand = shape.upper() == "FREEHAND"
+        corners = rf"(?:{_NUMBER},\s*{_NUMBER}\s+)+" if freehand else rf"(?:{_NUMBER}\s+){{4}}"
+        if not (found := re.match(corners, rest + " ")):
+            raise InputError(f"An interest area has no coordinates: “{' '.join(rest.split())[:40]}”.")
+        points = np.array(re.findall(_NUMBER, found[0]), dtype=float).reshape(-1, 2)
+        boxes.append([*points.min(axis=0), *points.max(axis=0)])
+        words.append(rest[found.end() :].strip())
+    return _checked(np.array(boxes).reshape(-1, 4), words)
+
+
+def _from_table(table: Table) -> WordBoxes:
+    def column(*names: str) -> Floats:
+        return table.numbers(*names, *(f"{name} px" for name in names))
+
+    def has(*names: str) -> bool:
+        return bool(table.find(*names, *(f"{name} px" for name in names)))
+
+    if all(map(has, ("x0", "y0", "x1", "y1"))):
+        left, top, right, bottom = map(column, ("x0", "y0", "x1", "y1"))
+    elif has(*LEFT) and has(*TOP) and has(*RIGHT) and has(*BOTTOM):
+        left, top, right, bottom = (column(*names) for names in (LEFT, TOP, RIGHT, BOTTOM))
+    elif has(*LEFT) and has(*TOP) and has("width", "w") and has("height", "h"):
+        left, top = column(*LEFT), column(*TOP)
+        right, bottom = left + column("width", "w"), top + column("height", "h")
+    else:
+        raise InputError(
+            "Word boxes need the columns left, top, right and bottom, or x, y, width and height."
+        )
+    return _checked(np.column_stack([left, top, right, bottom]), table.optional_text(*WORD).to_list())
+
+
+def _checked(boxes: Floats, words: list[str]) -> WordBoxes:
+    if not 0 < len(boxes) <= MAX_WORDS:
+        raise InputError(f"A stimulus needs from 1 to {MAX_WORDS:,} word boxes.")
+    proper = (boxes[:, 2:] >= boxes[:, :2]).all(axis=1)
+    if not proper.all():
+        raise InputError(f"Word box {np.argmin(proper) + 1} lacks an edge, or ends before it starts.")
+    return WordBoxes(boxes, tuple(words))
