@@ -1,0 +1,138 @@
+"""Our own saccade detector, whose thresholds follow the noise of the moment.
+
+Each burst of speed is traced back and forth along its main direction, so a saccade ends where the eye
+stops advancing and not where it comes to rest. The wobble between the two is neither saccade nor fixation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from analytics.gaze.labels import FIXATION, OTHER, SACCADE, Labels
+from analytics.gaze.trace import Floats, Mask, Trace
+from analytics.jit import kernel
+
+# Velocity is taken over the shortest of these that brings its noise down to QUIET_DEG_S.
+HALF_WINDOWS_MS = (5.5, 11.0, 22.0)
+QUIET_DEG_S = 15.0
+NOISE_HALF_WINDOW_MS = 100.0
+NOISE_HALF_WINDOW_STEPS = 12
+
+
+class Rules(NamedTuple):
+    peak_noises: float = 5.0  # a saccade's peak speed, in multiples of the local median speed
+    edge_noises: float = 2.5  # its speed at onset and offset
+    min_peak_deg_s: float = 30.0
+    min_edge_deg_s: float = 15.0
+    curve_share: float = 0.2  # of peak speed, above which a saccade that bends is still under way
+    min_amplitude_deg: float = 0.3
+    wobble_ms: float = 50.0
+    calm_ms: float = 12.0  # this long below edge speed ends the wobble
+
+
+def by_noise(trace: Trace, rules: Rules) -> Labels:
+    for half_window_ms in HALF_WINDOWS_MS:
+        vx, vy = trace.velocity(half_window_ms)
+        speed = np.hypot(vx, vy)
+        if typical(speed) <= QUIET_DEG_S:
+            break
+    noise = _local_median(
+        trace.t_ms, speed, max(NOISE_HALF_WINDOW_MS, NOISE_HALF_WINDOW_STEPS * trace.step_ms)
+    )
+    labels = _find_saccades(trace.t_ms, trace.x, trace.y, vx, vy, speed, noise, trace.linked, rules)
+    labels[np.isnan(speed)] = OTHER
+    return labels
+
+
+def typical(speed: Floats) -> float:
+    known = speed[np.isfinite(speed)]
+    return float(np.median(known)) if len(known) else 0.0
+
+
+@kernel
+def _local_median(t_ms: Floats, speed: Floats, half_window_ms: float) -> Floats:
+    """A running median, refreshed four times in each half window."""
+    medians = np.empty(len(t_ms))
+    i = 0
+    while i < len(t_ms):
+        low = high = after = i
+        while low > 0 and 0 <= t_ms[i] - t_ms[low - 1] <= half_window_ms:
+            low -= 1
+        while high < len(t_ms) and 0 <= t_ms[high] - t_ms[i] <= 1.25 * half_window_ms:
+            high += 1
+        while after < high and t_ms[after] - t_ms[i] < 0.25 * half_window_ms:
+            after += 1
+        medians[i:after] = np.nanmedian(speed[low:high])
+        i = after
+    return medians
+
+
+@kernel
+def _find_saccades(
+    t_ms: Floats,
+    x: Floats,
+    y: Floats,
+    vx: Floats,
+    vy: Floats,
+    speed: Floats,
+    noise: Floats,
+    linked: Mask,
+    rules: Rules,
+) -> Labels:
+    labels = np.full(len(t_ms), FIXATION, np.int8)
+    i = unclaimed = 0
+    landed_ms, last_amplitude = -np.inf, 0.0
+    while i < len(t_ms):
+        fast = max(rules.min_peak_deg_s, rules.peak_noises * noise[i])
+        if not speed[i] > fast:
+            i += 1
+            continue
+        peak = burst_end = i
+        while linked[burst_end] and speed[burst_end + 1] > fast:
+            burst_end += 1
+            if speed[burst_end] > speed[peak]:
+                peak = burst_end
+        edge = max(rules.min_edge_deg_s, rules.edge_noises * noise[peak])
+        bending = max(fast, rules.curve_share * speed[peak])
+        onset, offset = _extent(vx, vy, speed, linked, peak, unclaimed, edge, bending)
+        landing = offset + 1 if linked[offset] else offset
+        amplitude = np.hypot(x[landing] - x[onset], y[landing] - y[onset])
+        if amplitude < rules.min_amplitude_deg:
+            i = burst_end + 1
+            continue
+        if 0 <= t_ms[onset] - landed_ms < rules.wobble_ms and amplitude < last_amplitude / 2:
+            labels[unclaimed : offset + 1] = OTHER
+        else:
+            labels[onset : offset + 1] = SACCADE
+            landed_ms, last_amplitude = t_ms[offset], amplitude
+        settled = _wobble_end(t_ms, speed, linked, offset, edge, landed_ms + rules.wobble_ms, rules.calm_ms)
+        labels[offset + 1 : settled + 1] = OTHER
+        unclaimed, i = offset + 1, settled + 1
+    return labels
+
+
+@kernel
+def _extent(
+    vx: Floats, vy: Floats, speed: Floats, linked: Mask, peak: int, earliest: int, edge: float, bending: float
+) -> tuple[int, int]:
+    ux, uy = vx[peak] / speed[peak], vy[peak] / speed[peak]
+    onset = offset = peak
+    while onset > earliest and linked[onset - 1] and vx[onset - 1] * ux + vy[onset - 1] * uy > edge:
+        onset -= 1
+    while linked[offset] and (
+        vx[offset + 1] * ux + vy[offset + 1] * uy > edge or bending < speed[offset + 1] < speed[offset]
+    ):
+        offset += 1
+    return onset, offset
+
+
+@kernel
+def _wobble_end(
+    t_ms: Floats, speed: Floats, linked: Mask, offset: int, edge: float, latest_ms: float, calm_ms: float
+) -> int:
+    settled = i = offset
+    while linked[i] and t_ms[i + 1] < latest_ms and t_ms[i + 1] - t_ms[settled] <= calm_ms:
+        i += 1
+        if speed[i] > edge:
+            settled = i
+    return settled

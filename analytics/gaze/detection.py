@@ -1,0 +1,79 @@
+"""From samples to fixations, saccades and blinks, sample by sample."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from analytics.errors import InputError
+from analytics.gaze import adaptive, classic
+from analytics.gaze.blinks import mark_losses
+from analytics.gaze.labels import FIXATION, NAMES, OTHER, Labels
+from analytics.gaze.parameters import Thresholds
+from analytics.gaze.trace import Indices, Trace, cover
+
+# A fixation goes on across a dropout this short, if the eye is found where it was.
+MAX_DROPOUT_MS = 75.0
+MAX_DROPOUT_SHIFT_DEG = 0.7
+NOMINAL_NOISE_DEG_S = 4.0
+
+
+def label_samples(
+    t_ms: ArrayLike,
+    x_deg: ArrayLike,
+    y_deg: ArrayLike,
+    detector: str = "adaptive",
+    thresholds: Thresholds | None = None,
+) -> NDArray[np.str_]:
+    """Per sample "fixation", "saccade", "blink" or "other". NaN is a lost sample.
+
+    `detector` is "adaptive", "ivt" or "idt". "other" is the wobble after a saccade, a pause too short to
+    be a fixation, and a loss of signal that is no blink.
+    """
+    return NAMES[detect(Trace.of(t_ms, x_deg, y_deg), detector, thresholds or Thresholds())]
+
+
+def detect(trace: Trace, detector: str, thresholds: Thresholds) -> Labels:
+    match detector:
+        case "adaptive":
+            labels = adaptive.by_noise(trace, adaptive.Rules(peak_noises=float(thresholds.peak_noises)))
+        case "ivt":
+            labels = classic.by_velocity(trace, thresholds.ivt_deg_s)
+        case "idt":
+            labels = classic.by_dispersion(trace, float(thresholds.idt_deg), float(thresholds.idt_window_ms))
+        case _:
+            raise InputError(f'There is no detector "{detector}": choose "adaptive", "ivt" or "idt".')
+    mark_losses(trace, labels)
+    first, last = fixation_runs(trace, labels)
+    brief = trace.end_ms[last] - trace.t_ms[first] < thresholds.min_fixation_ms
+    labels[cover(len(labels), first[brief], last[brief])] = OTHER
+    return labels
+
+
+def fixation_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
+    """The first and last sample of each fixation, which may hold short dropouts."""
+    first, last = trace.runs(labels == FIXATION)
+    if not len(first):
+        return first, last
+    before, after = last[:-1], first[1:]
+    missing_so_far = np.cumsum(~trace.linked)
+    moving_so_far = np.cumsum((labels != FIXATION) & (labels != OTHER))
+    pause_ms = trace.t_ms[after] - trace.end_ms[before]
+    joined = (
+        (missing_so_far[after - 1] > missing_so_far[before] - ~trace.linked[before])
+        & (moving_so_far[after] == moving_so_far[before])
+        & (pause_ms >= 0)
+        & (pause_ms <= MAX_DROPOUT_MS)
+        & (
+            np.hypot(trace.x[after] - trace.x[before], trace.y[after] - trace.y[before])
+            <= MAX_DROPOUT_SHIFT_DEG
+        )
+    )
+    return first[np.append(True, ~joined)], last[np.append(~joined, True)]
+
+
+def scaled_by_noise(trace: Trace) -> Trace:
+    """A trace of unknown scale, stretched so that limits in degrees become multiples of its noise."""
+    speed = np.hypot(*trace.velocity(adaptive.HALF_WINDOWS_MS[-1]))
+    scale = NOMINAL_NOISE_DEG_S / (adaptive.typical(speed[speed > 0]) or 1.0)
+    return replace(trace, x=trace.x * scale, y=trace.y * scale)

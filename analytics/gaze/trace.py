@@ -1,0 +1,105 @@
+"""A gaze trace made fit for differentiation, whatever its rate, gaps and jitter."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from analytics.errors import InputError
+from analytics.jit import kernel
+
+Floats = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+Indices = NDArray[np.int64]
+
+# A step this much longer than the usual one means that samples are missing.
+GAP_STEPS = 2.5
+SHORTEST_GAP_MS = 20.0
+
+
+@dataclass(frozen=True)
+class Trace:
+    t_ms: Floats
+    x: Floats
+    y: Floats
+    step_ms: float
+    lost: Mask
+    adjoins_next: Mask  # False before a gap in the clock, and at the end
+
+    @classmethod
+    def of(cls, t_ms: ArrayLike, x: ArrayLike, y: ArrayLike) -> Self:
+        times, xs, ys = (np.array(values, dtype=float) for values in (t_ms, x, y))
+        if times.ndim != 1 or not times.shape == xs.shape == ys.shape:
+            raise InputError("Times, x and y must be flat arrays of one length.")
+        if not np.isfinite(times).all():
+            raise InputError("Every sample needs a time; only x and y may be missing.")
+        _spread_repeats(times)
+        steps = np.diff(times, append=times[-1:])
+        step_ms = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+        adjoins_next = (steps > 0) & (steps <= max(GAP_STEPS * step_ms, SHORTEST_GAP_MS))
+        return cls(times, xs, ys, step_ms, ~(np.isfinite(xs) & np.isfinite(ys)), adjoins_next)
+
+    @property
+    def end_ms(self) -> Floats:
+        """A sample lasts until the next one, or for one usual step where none follows."""
+        return np.where(self.adjoins_next, np.roll(self.t_ms, -1), self.t_ms + self.step_ms)
+
+    @property
+    def linked(self) -> Mask:
+        """Whether the eye was seen on both this sample and one that follows directly."""
+        return self.adjoins_next & ~self.lost & ~np.roll(self.lost, -1)
+
+    def runs(self, mask: Mask) -> tuple[Indices, Indices]:
+        """The first and last sample of each stretch of `mask`. No stretch crosses a gap."""
+        continues = mask & np.roll(mask, -1) & self.adjoins_next
+        return np.flatnonzero(mask & ~np.roll(continues, 1)), np.flatnonzero(mask & ~continues)
+
+    def velocity(self, half_window_ms: float) -> tuple[Floats, Floats]:
+        """Units a second: the slope of a line through the nearby samples, or NaN if there are none."""
+        return _slopes(self.t_ms, self.x, self.y, self.linked, half_window_ms)
+
+
+def cover(length: int, first: Indices, last: Indices) -> Mask:
+    """The inverse of `Trace.runs`."""
+    edges = np.bincount(first, minlength=length + 1) - np.bincount(last + 1, minlength=length + 1)
+    return np.cumsum(edges[:-1]) > 0
+
+
+@kernel
+def _spread_repeats(t_ms: Floats) -> None:
+    """A 2000 Hz tracker with a millisecond clock writes each time twice."""
+    first, tick_ms = 0, 1.0
+    for after in range(1, len(t_ms) + 1):
+        if after < len(t_ms) and t_ms[after] == t_ms[first]:
+            continue
+        if after < len(t_ms) and 0 < t_ms[after] - t_ms[first] <= SHORTEST_GAP_MS:
+            tick_ms = t_ms[after] - t_ms[first]
+        for i in range(first + 1, after):
+            t_ms[i] += tick_ms * (i - first) / (after - first)
+        first = after
+
+
+@kernel
+def _slopes(t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: float) -> tuple[Floats, Floats]:
+    vx, vy = np.full(len(t_ms), np.nan), np.full(len(t_ms), np.nan)
+    first = last = 0
+    for i in range(len(t_ms)):
+        if not linked[i - 1]:
+            first = last = i
+        while t_ms[i] - t_ms[first] > half_window_ms:
+            first += 1
+        while linked[last] and (last <= i or t_ms[last + 1] - t_ms[i] <= half_window_ms):
+            last += 1
+        low = first - 1 if first == last and linked[i - 1] else first
+        if low == last:
+            continue
+        mean_ms = t_ms[low : last + 1].mean()
+        spread = along_x = along_y = 0.0
+        for j in range(low, last + 1):
+            offset_ms = t_ms[j] - mean_ms
+            spread += offset_ms * offset_ms
+            along_x += offset_ms * (x[j] - x[i])
+            along_y += offset_ms * (y[j] - y[i])
+        vx[i], vy[i] = 1000 * along_x / spread, 1000 * along_y / spread
+    return vx, vy
