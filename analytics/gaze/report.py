@@ -1,0 +1,62 @@
+"""Indicators straight from files, with no study around them."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path, PureWindowsPath
+
+import polars as pl
+
+from analytics.errors import InputError
+from analytics.formats.gaze.reading import read_all_gaze
+from analytics.formats.word_boxes import best_match, is_ias, read_word_boxes
+from analytics.gaze import tables
+from analytics.gaze.analysis import analyse, stimulus_name
+from analytics.gaze.parameters import Parameters, Stimulus
+from analytics.gaze.recording import GazeRecording
+
+
+def indicator_table(paths: Iterable[Path | str], parameters: Parameters | None = None) -> pl.DataFrame:
+    """One row for each trial of each person in the files. An empty cell's reason is in `unavailable`.
+
+    Word boxes come from the .ias files that a recording names: those among `paths`, else those on disk.
+    """
+    files = [Path(path) for path in paths]
+    box_files = [path for path in files if path.suffix.lower() == ".ias" and is_ias(path)]
+    parts = []
+    for path in (path for path in files if path not in box_files):
+        try:
+            for recording in read_all_gaze(path):
+                trials = analyse(recording, parameters, _stimuli(recording, path, box_files)).trials
+                parts.append(trials.select(pl.lit(str(path)).alias("file"), *tables.TRIALS))
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
+    if not parts:
+        raise InputError("Name at least one recording.")
+    return pl.concat(parts)
+
+
+def _stimuli(recording: GazeRecording, path: Path, given: Sequence[Path]) -> dict[str, Stimulus]:
+    trials = {stimulus_name(trial): trial for trial in recording.trials}
+    nearby = _own_box_files(path) if any(trial.word_box_file for trial in trials.values()) else []
+    stimuli = {}
+    for name, trial in trials.items():
+        named = trial.word_box_file or f"{PureWindowsPath(name).stem}.ias"
+        as_named = path.parent / PureWindowsPath(named).as_posix()
+        on_disk = (
+            as_named
+            if trial.word_box_file and as_named.suffix.lower() == ".ias" and as_named.is_file()
+            else None
+        )
+        if source := best_match(named, map(str, given)) or on_disk or best_match(named, nearby):
+            try:
+                boxes = next(iter(read_word_boxes(source).values()))
+            except InputError as error:
+                raise InputError(f"{source}: {error}") from error
+            stimuli[name] = Stimulus(boxes.boxes, boxes.words)
+    return stimuli
+
+
+def _own_box_files(path: Path) -> list[str]:
+    """Each participant has an IA_1.ias, so only a folder named after this recording will do."""
+    code = path.name.split(".")[0]
+    folders = (path.parent / code, path.parent / code / "aoi", path.parent / "aoi" / code)
+    return [str(file) for folder in folders for file in folder.glob("*.ias")]
