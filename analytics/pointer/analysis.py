@@ -46,8 +46,11 @@ def analyse_visit(visit: Visit, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> 
     count, moments = len(visit.blocks), cut_into_moments(visit)
     seconds, last_ms = moments.seconds, moments.last_ms
     views = views_at(visit.geometry, last_ms)
-    reading, length_s = reading_frames(visit), _block_lengths_s(visit, thresholds)
-    screens = describe_views(views, reading, length_s)
+    words = np.array([block.words for block in visit.blocks], np.float64)
+    reading, length_s = reading_frames(visit), _block_lengths_s(visit, words, thresholds)
+    screens = describe_views(
+        views, reading, np.where(visit.block_is_text & (words == 0), np.inf, words), length_s
+    )
     lead_block = screens.lead_block[views.of_moment]
 
     # A pointer parked on a menu is on nothing.
@@ -91,9 +94,8 @@ def analyse_visit(visit: Visit, thresholds: Thresholds = DEFAULT_THRESHOLDS) -> 
     )
 
 
-def _block_lengths_s(visit: Visit, thresholds: Thresholds) -> Floats:
+def _block_lengths_s(visit: Visit, words: Floats, thresholds: Thresholds) -> Floats:
     """How long each block takes a slow reader. One with no word count is taken as a figure."""
-    words = np.array([block.words for block in visit.blocks], np.float64)
     least_s = np.where(visit.block_is_text & (words > 0), thresholds.shortest_block_s, thresholds.figure_s)
     return np.maximum(words * thresholds.word_s, least_s)
 

@@ -69,7 +69,7 @@ def _share(
     accounts: Rows,
     totals: Floats,
 ) -> None:
-    pieces, readable, blocks, seen = views.pieces, screens.readable, views.blocks, views.seen
+    pieces, fill, blocks, seen = views.pieces, screens.fill, views.blocks, views.seen
     most = np.diff(views.starts).max() if len(seen) else 0
     in_band, on_screen, near, likely = np.zeros(most), np.zeros(most), np.zeros(most), np.zeros(most)
     last_view, last_x, last_y = -1, np.nan, np.nan
@@ -86,7 +86,7 @@ def _share(
                 column = _mass(
                     pieces[piece, LEFT], pieces[piece, RIGHT], screens.column_x[view], BAND_SPREAD * width
                 )
-                column *= readable[piece]
+                column *= fill[piece]
                 in_band[place] = column * _mass(top, bottom, band[moment] * height, BAND_SPREAD * height)
                 on_screen[place] = column * (bottom - top) / height
             last_view, last_x = view, np.nan
@@ -103,7 +103,7 @@ def _share(
         total = 0.0
         for place in range(count):
             likely[place] = (1 - weight) * ((1 - even) * in_band[place] + even * on_screen[place])
-            if readable[first + place] or on_menu[moment]:
+            if fill[first + place] > 0 or on_menu[moment]:
                 likely[place] += weight * near[place]
             total += likely[place]
         if total > 0:

@@ -104,9 +104,10 @@ def _merge(
             continue
         new, topic = count, -1
         if alive[partner]:
+            # By total time: by the mean weight, each brief glance would drag a large area along with it.
             for axis in range(3):
-                directions[new, axis] = weights[row] * directions[row, axis]
-                directions[new, axis] += weights[partner] * directions[partner, axis]
+                directions[new, axis] = totals[row] * directions[row, axis]
+                directions[new, axis] += totals[partner] * directions[partner, axis]
             directions[new] /= np.sqrt(_dot(directions, new, directions, new))
             topic = _sphere_met(directions, new, axes, edges)
         if topic < 0:

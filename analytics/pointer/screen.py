@@ -7,17 +7,19 @@ import numpy as np
 from analytics.jit import kernel
 from analytics.pointer.moments import Flags
 from analytics.visit import Visit
-from analytics.visit.scene import BOTTOM, FROM_Y, LEFT, RIGHT, TO_Y, TOP, Floats, Views
+from analytics.visit.scene import BOTTOM, FROM_X, FROM_Y, LEFT, RIGHT, TO_X, TO_Y, TOP, Floats, Views
 from analytics.visit.wire import DOCUMENT_FRAME, MAX_FRAMES, Rows, Table
 
 WIDEST_SIDEBAR_PX = 400
 READING_LINE = 0.4  # of the screen's height
+# A box draws the eyes as far as words fill it; a figure or a short heading still draws some.
+WORD_PX2, LEAST_FILL = 1200, 0.3
 
 
 class Screens(NamedTuple):
     """What each view offers to read."""
 
-    readable: Flags  # per piece
+    fill: Floats  # per piece: how much there is to read in its area, up to 1; 0 outside the reading
     lead_block: Rows  # the block at the reading line, or -1
     column_x: Floats  # the middle of the reading matter
     length_s: Floats  # how long all of it takes a slow reader
@@ -49,9 +51,10 @@ def reading_frames(visit: Visit) -> Flags:
 
 
 @kernel
-def describe_views(views: Views, reading: Flags, block_length_s: Floats) -> Screens:
+def describe_views(views: Views, reading: Flags, block_words: Floats, block_length_s: Floats) -> Screens:
+    """`block_words` is infinite for text whose words were not counted."""
     count, pieces = len(views.seen), views.pieces
-    readable, lead_block = np.zeros(len(pieces), np.bool_), np.full(count, -1)
+    fill, lead_block = np.zeros(len(pieces)), np.full(count, -1)
     column_x, length_s = np.zeros(count), np.zeros(count)
     for view in range(count):
         width, height = views.seen[view, 2], views.seen[view, 3]
@@ -63,15 +66,18 @@ def describe_views(views: Views, reading: Flags, block_length_s: Floats) -> Scre
             is_central = left < width / 2 < right and height / 4 < (top + bottom) / 2 < 3 * height / 4
             if not (reading[views.frames[piece]] or is_central):
                 continue
-            readable[piece] = True
-            area = (right - left) * (bottom - top)
-            total_area += area
-            column_x[view] += area * (left + right) / 2
-            length_s[view] += block_length_s[views.blocks[piece]] * (
+            block, area = views.blocks[piece], (right - left) * (bottom - top)
+            part = (pieces[piece, TO_X] - pieces[piece, FROM_X]) * (
                 pieces[piece, TO_Y] - pieces[piece, FROM_Y]
             )
+            fill[piece] = min(
+                max(block_words[block] * max(part, 1e-9) * WORD_PX2 / max(area, 1.0), LEAST_FILL), 1.0
+            )
+            total_area += area
+            column_x[view] += area * (left + right) / 2
+            length_s[view] += block_length_s[block] * part
             rank = (max(top - READING_LINE * height, READING_LINE * height - bottom, 0.0), left - right)
             if rank < best:
-                lead_block[view], best = views.blocks[piece], rank
+                lead_block[view], best = block, rank
         column_x[view] /= max(total_area, 1.0)
-    return Screens(readable, lead_block, column_x, length_s)
+    return Screens(fill, lead_block, column_x, length_s)

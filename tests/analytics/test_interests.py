@@ -85,6 +85,13 @@ def test_a_pair_whose_ray_meets_no_sphere_in_front_stays_apart():
     assert [area.topic for area in areas] == [1, 0]
 
 
+def test_glances_at_a_neighbouring_topic_do_not_rename_a_large_area():
+    centres = at_deg(0, 30)
+    matrix = interest_matrix(centres, [0] * 20 + [1] * 20, [30] * 20 + [3] * 20)
+    (area,) = merge_interests(matrix, centres, sphere_radii(centres, [20, 20]))
+    assert (area.topic, area.total_s) == (0, 660)
+
+
 def merge_plainly(matrix, centres, radii):
     rows = {number: (row[:3], row[3], row[3]) for number, row in enumerate(matrix)}
     tried, number = set(), len(matrix)
@@ -95,7 +102,7 @@ def merge_plainly(matrix, centres, radii):
     ]:
         a, b = max(pairs, key=lambda pair: rows[pair[0]][1] + rows[pair[1]][1])
         tried.add((a, b))
-        ray = unit(np.array([rows[a][0] * rows[a][1] + rows[b][0] * rows[b][1]]))[0]
+        ray = unit(np.array([rows[a][0] * rows[a][2] + rows[b][0] * rows[b][2]]))[0]
         if ((centres @ ray > 0) & (np.linalg.norm(np.cross(centres, ray), axis=1) <= radii)).any():
             first, second = rows.pop(a), rows.pop(b)
             rows[number] = ray, (first[1] + second[1]) / 2, first[2] + second[2]

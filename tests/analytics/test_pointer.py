@@ -90,6 +90,12 @@ def test_a_keyboard_reader_earns_time_on_every_block():
         assert 8 < seconds.min() < seconds.max() < 22
 
 
+def test_a_box_full_of_words_draws_more_time_than_a_nearly_empty_one():
+    page = Page().block((100, 200, 400, 180), words=60).block((500, 200, 400, 180), words=3)
+    full, nearly_empty = block_dwell(page.visit())
+    assert full > 3 * nearly_empty > 0
+
+
 def test_turning_slides_is_reading():
     page = Page()
     for slide in range(5):
