@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from analytics.formats.gaze.folder import sort_folder
     from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
     from analytics.formats.gaze.reading import read_all_gaze, read_gaze
+    from analytics.formats.nirs import read_nirs
     from analytics.formats.word_boxes import read_word_boxes
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "describe",
     "read_all_gaze",
     "read_gaze",
+    "read_nirs",
     "read_word_boxes",
     "sort_folder",
 ]
@@ -26,6 +28,7 @@ _MODULES = {
     "describe": "description",
     "read_all_gaze": "gaze.reading",
     "read_gaze": "gaze.reading",
+    "read_nirs": "nirs",
     "read_word_boxes": "word_boxes",
     "sort_folder": "gaze.folder",
 }

@@ -5,8 +5,11 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from analytics.formats.content import read_start
+from analytics.formats.gaze.eyelink import is_asc
 from analytics.formats.gaze.mapping import ColumnMapping
 from analytics.formats.gaze.reading import read_all_gaze
+from analytics.formats.nirs import describe_nirs, is_nirs, read_nirs
 from analytics.formats.word_boxes import is_ias, read_word_boxes
 from analytics.gaze.recording import GazeRecording
 
@@ -14,6 +17,8 @@ from analytics.gaze.recording import GazeRecording
 def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str, Any]:
     """A summary fit for JSON. Raises `InputError` for a file that cannot be imported."""
     path = Path(path)
+    if (path.is_dir() or not is_asc(read_start(path))) and is_nirs(path):
+        return describe_nirs(read_nirs(path))
     if is_ias(path):
         return {
             "kind": "word_boxes",

@@ -9,10 +9,11 @@ import numpy as np
 
 from analytics.errors import InputError
 from analytics.formats.content import decode, read_bytes, read_start
-from analytics.formats.table import Table, read_table
+from analytics.formats.table import Table, column_key, open_grid, read_table
 from analytics.gaze.recording import Floats
 
 MAX_WORDS = 200_000
+MAX_TABLE_BYTES = 2**21  # a larger table is taken for a recording unless it is given as word boxes
 WORD = ("word", "text", "label", "IA_LABEL", "token", "content", "aoi", "char")
 STIMULUS = ("stimulus", "stimulus_name", "image", "passage", "passage_id", "text_id", "item", "page", "trial")
 LEFT = ("left", "IA_LEFT", "x1", "x0", "x_min", "x_left", "start_x", "top_left_x", "x")
@@ -40,6 +41,20 @@ def is_ias(path: Path) -> bool:
     )
 
 
+def holds_word_boxes(path: Path) -> bool:
+    """Whether this is an .ias file, or a table of words and their edges with no times in it."""
+    if is_ias(path):
+        return True
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        return False
+    needs = [set(map(column_key, names)) for names in (WORD, LEFT, (*RIGHT, "x1", "width"))]
+    for row in open_grid(path).head_keys:
+        keys = {key.removesuffix("px") for key in row}
+        if all(keys & names for names in needs):
+            return not any(re.search("time|onset|dur", key) for key in keys)
+    return False
+
+
 def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
     """Boxes by stimulus. A file that names no stimulus gives one entry, under ""."""
     path = Path(path)
@@ -55,12 +70,15 @@ def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
 def best_match(named: str, candidates: Iterable[str]) -> str | None:
     """The uploaded path that a trial's `word_box_file` means: the same name, in the most alike folders."""
     *folders, name = PureWindowsPath(named.casefold()).parts or ("",)
+    places = {candidate: PureWindowsPath(candidate.casefold()) for candidate in candidates}
     scores = {
-        candidate: len(set(parts[:-1]) & set(folders))
-        for candidate in candidates
-        if (parts := PureWindowsPath(candidate.casefold()).parts) and parts[-1] == name
+        candidate: len(set(place.parent.parts) & set(folders))
+        for candidate, place in places.items()
+        # A numbered folder that the trial does not name is another participant's.
+        if place.name == name and not (place.parent.name.isdigit() and place.parent.name not in folders)
     }
-    best = [candidate for candidate, score in scores.items() if score == max(scores.values())]
+    top = max(scores.values(), default=0)
+    best = [candidate for candidate, score in scores.items() if score == top]
     return best[0] if len(best) == 1 else None
 
 

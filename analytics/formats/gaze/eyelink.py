@@ -116,7 +116,7 @@ class _Log:
 
     def _event(self, kind: str, words: list[str]) -> None:
         size, positions = EVENT_SIZES[kind]
-        numbers = [_number(word) for word in words[1:]]
+        numbers = list(map(_number if "." in words else float, words[1:]))
         unit = UNITS.get(self.event_words[0], "unknown") if self.event_words else "px"
         if unit == "href" and len(numbers) >= size + positions + 2 * ("RES" in self.event_words):
             unit = "px"  # both are given, HREF first
@@ -146,7 +146,11 @@ class _Log:
         if 2000 in self.rates_hz:  # whole milliseconds name two samples each
             samples.t_ms[1:][(np.diff(samples.t_ms) == 0) & (samples.t_ms[1:] % 1 == 0)] += 0.5
         fixations, saccades, blinks = self._fixations(), self._saccades(), self._blinks()
-        times = [samples.t_ms[:1], samples.t_ms[-1:], fixations.start_ms, saccades.start_ms, blinks.start_ms]
+        times = [
+            t_ms
+            for t_ms in (samples.t_ms, fixations.start_ms, saccades.start_ms, blinks.start_ms)
+            if len(t_ms)
+        ]
         messages = tuple(sorted(self.messages, key=lambda message: message.t_ms))
         event_unit = self._unit("EVENTS")
         unit = self._unit("SAMPLES") if len(samples) else event_unit
@@ -158,7 +162,7 @@ class _Log:
             fixations=fixations if self.events else None,
             saccades=saccades if self.events else None,
             blinks=blinks if self.events else None,
-            trials=find_trials(messages, self._spans(np.concatenate(times), samples.t_ms)),
+            trials=find_trials(messages, self._spans(times)),
             messages=messages,
             screen=self._screen(unit),
             pupil_unit=self.pupil_unit,
@@ -173,19 +177,19 @@ class _Log:
             )
         return next(iter(self.units[kind]), "px")
 
-    def _spans(self, times_ms: Floats, sample_times_ms: Floats) -> list[Span]:
+    def _spans(self, clocks: list[Floats]) -> list[Span]:
         """Each block, to just past its last sample. One that was never closed ends with its data."""
-        blocks = self.blocks or [[float(times_ms.min())]]
+        blocks = self.blocks or [[min(float(t_ms[0]) for t_ms in clocks)]]
         if any(later[0] < earlier[-1] for earlier, later in pairwise(blocks)):
             raise InputError(
                 "The ASC file's clock runs backward. If recordings were joined, upload them apart."
             )
-        times_ms = np.sort(np.concatenate([times_ms, sample_times_ms]), kind="stable")
-        spans = []
-        for block, following in zip(blocks, [block[0] for block in blocks[1:]] + [np.inf], strict=True):
-            last = times_ms[max(int(np.searchsorted(times_ms, following)) - 1, 0)]
-            spans.append((block[0], float(min(max(*block, last + 0.5), following))))
-        return spans
+        starts, ends = np.array([(block[0], block[-1]) for block in blocks]).T
+        following = np.append(starts[1:], np.inf)
+        for t_ms in clocks:
+            last = np.searchsorted(t_ms, following) - 1
+            ends = np.where(last < 0, ends, np.maximum(ends, t_ms[last] + 0.5))
+        return list(zip(starts.tolist(), np.minimum(ends, following).tolist(), strict=True))
 
     def _screen(self, unit: Unit) -> Screen:
         width, height = self.sizes_px.get("GAZE") or self.sizes_px.get("DISPLAY") or (None, None)

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import get_args
 
 import numpy as np
 import polars as pl
 
 from analytics.errors import InputError
 from analytics.formats.gaze.timeline import in_time_order
-from analytics.gaze.recording import Eye, EyeSamples, Floats, Samples
+from analytics.gaze.recording import Eye, EyeSamples, Samples
 
 MAX_OTHER_LINES = 5_000_000
 MAX_LINE_BYTES = 2**20
@@ -28,7 +30,7 @@ class SampleParser:
         self._eyes: tuple[Eye, ...] = ()  # of the pending rows
         self._is_new_block = True
         self._pending: list[bytes] = []
-        self._parts: list[tuple[tuple[Eye, ...], list[Floats]]] = []
+        self._parts: list[pl.DataFrame] = []
 
     def split(self, chunks: Iterable[bytes]) -> None:
         for chunk in _whole_lines(chunks):
@@ -49,7 +51,8 @@ class SampleParser:
             self._parse_pending()
 
     def _add_other(self, line: bytes) -> None:
-        self.other_lines.append(line)
+        if not line.startswith((b"SFIX", b"SSACC", b"SBLINK")):  # an event's last line says it all again
+            self.other_lines.append(line)
         if line.startswith((b"START", b"SAMPLES")):
             named: dict[Eye, bytes] = {"left": b"LEFT", "right": b"RIGHT"}
             self._declared = tuple(eye for eye, word in named.items() if word in line) or self._declared
@@ -71,25 +74,24 @@ class SampleParser:
 
     def _parse_pending(self) -> None:
         if self._pending:
-            self._parts.append((self._eyes, _parse(b"".join(self._pending), 1 + 3 * len(self._eyes))))
+            part = _parse(b"".join(self._pending), 1 + 3 * len(self._eyes))
+            part.columns = ["time", *(f"{eye} {name}" for eye in self._eyes for name in ("x", "y", "pupil"))]
+            self._parts.append(part)
             self._pending = []
 
     def samples(self) -> Samples:
         if not self._parts:
             return Samples()
-        t_ms = np.concatenate([columns[0] for _, columns in self._parts])
-        names = sorted({eye for eyes, _ in self._parts for eye in eyes})
-        return in_time_order(Samples(t_ms, {eye: self._eye(eye) for eye in names}))
+        rows = pl.concat(self._parts, how="diagonal")
+        eyes = {eye: _eye(rows, eye) for eye in get_args(Eye) if f"{eye} x" in rows}
+        return in_time_order(Samples(rows["time"].to_numpy(writable=True), eyes))
 
-    def _eye(self, eye: Eye) -> EyeSamples:
-        def column(offset: int) -> Iterator[Floats]:
-            for eyes, columns in self._parts:
-                yield columns[3 * eyes.index(eye) + offset] if eye in eyes else columns[0] * np.nan
 
-        x, y, pupil = (np.concatenate(list(column(offset))) for offset in (1, 2, 3))
-        lost = ~((abs(x) < OFF_SCALE) & (abs(y) < OFF_SCALE))
-        x[lost] = y[lost] = pupil[lost | (pupil <= 0)] = np.nan
-        return EyeSamples(x, y, pupil)
+def _eye(rows: pl.DataFrame, eye: Eye) -> EyeSamples:
+    x, y, pupil = (rows[f"{eye} {name}"].to_numpy(writable=True) for name in ("x", "y", "pupil"))
+    lost = ~((x > -OFF_SCALE) & (x < OFF_SCALE) & (y > -OFF_SCALE) & (y < OFF_SCALE))
+    x[lost] = y[lost] = pupil[lost | (pupil <= 0)] = np.nan
+    return EyeSamples(x, y, pupil)
 
 
 def _whole_lines(chunks: Iterable[bytes]) -> Iterator[bytes]:
@@ -115,15 +117,13 @@ def _eyes_in(row: list[bytes], declared: tuple[Eye, ...]) -> tuple[Eye, ...]:
     return declared if len(declared) == 1 else ("combined",)
 
 
-def _parse(lines: bytes, width: int) -> list[Floats]:
+def _parse(lines: bytes, width: int) -> pl.DataFrame:
     """Time, then x, y and pupil of each eye. These come first, whichever other columns follow."""
-    try:
-        frame = _read_numbers(lines.translate(None, b" \r"), width)
-        if not frame[:, -1].has_nulls():
-            return [column.to_numpy() for column in frame]
-    except pl.exceptions.PolarsError:
-        pass
-    return [column.to_numpy() for column in _read_numbers(b"".join(_tidied(lines, width)), width)]
+    with suppress(pl.exceptions.PolarsError):
+        frame = _read_numbers(lines, width)
+        if not frame[:, -1].has_nulls():  # a row that is cut short has no pupil
+            return frame
+    return _read_numbers(b"".join(_tidied(lines, width)), width)
 
 
 def _read_numbers(lines: bytes, width: int) -> pl.DataFrame:
@@ -133,7 +133,7 @@ def _read_numbers(lines: bytes, width: int) -> pl.DataFrame:
         separator="\t",
         quote_char=None,
         schema={f"column_{index}": pl.Float64 for index in range(width)},
-        null_values=".",
+        null_values="   .",
         truncate_ragged_lines=True,
         extra_columns="ignore",
         raise_if_empty=False,
@@ -145,7 +145,7 @@ def _tidied(lines: bytes, width: int) -> Iterator[bytes]:
     sample = re.compile(rb"\d+(?:\.\d+)?(?:\s+%b){%d}(?=\s|$)" % (_NUMBER, width - 1))
     for line in lines.splitlines():
         if match := sample.match(line):
-            yield b"\t".join(match[0].split()) + b"\n"
+            yield b"\t".join(b"" if cell == b"." else cell for cell in match[0].split()) + b"\n"
         elif _SAMPLE_START.match(line):
             raise InputError(
                 f"The sample at time {line.split()[0].decode()[:20]} is damaged. Convert the EDF again."

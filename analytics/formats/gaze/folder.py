@@ -7,7 +7,7 @@ from pathlib import Path
 from analytics.errors import InputError
 from analytics.formats.content import sibling
 from analytics.formats.gaze import bids, bids_files, pupil_core, smi_samples
-from analytics.formats.word_boxes import is_ias
+from analytics.formats.word_boxes import holds_word_boxes
 
 PICTURES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".webp", ".tif", ".tiff")
 # What vendors' software leaves beside recordings. None of it holds gaze that we read.
@@ -64,5 +64,5 @@ def _is_clutter(path: Path) -> bool:
 
 def _holds_word_boxes(path: Path) -> bool:
     with suppress(InputError):
-        return is_ias(path)
+        return holds_word_boxes(path)
     return False

@@ -11,7 +11,7 @@ from analytics.gaze.recording import DeviceClass
 # Each role, with the names that suggest it, once units and punctuation are gone.
 _GAZE = r"(gaze|eye|por|fix|fixation|avg|average|mean)?(point|pos|position|coord|coordinate|location)?"
 ROLES = {
-    "participant": r"(participant|subject|subj|sub|reader|person|recordingsessionlabel|p|pp)(id|name|code|nr|no)?",
+    "participant": r"(participant|subject|subj|sub|reader|person|recordingsessionlabel)(id|name|code|nr)?",
     "trial": r"trial(id|index|name|number|nr|no|num)?",
     "stimulus": r"(stimulus|stim|text|passage|image|item|page|media)(id|name|file)?",
     "time": r"t|(recording|fix|fixation|event)?(time|timestamp|start|onset)(trial)?(time)?",

@@ -12,6 +12,7 @@ from analytics.gaze.recording import Eye, EyeSamples, Floats, Samples, Trial
 Indices = NDArray[np.intp]
 
 PAUSE_MS = 1000  # put between trials whose clocks restart; a longer step backward is such a restart
+OVERLAP_MS = 20  # by which rounding may let an event run into the next trial
 MAX_TRIALS = 20_000
 MAX_TIME_MS = 1e14
 
@@ -55,12 +56,13 @@ class Timeline:
         self.first_rows = first_rows(trial_of_row)
         if len(self.first_rows) > MAX_TRIALS:
             raise InputError(f"One person has more than {MAX_TRIALS:,} trials. Are the rows out of order?")
-        if end_ms is None:
-            end_ms = start_ms + usual_step(start_ms)
-        rows = pl.DataFrame(
-            {"trial": trial_of_row, "start": start_ms, "end": np.fmax(end_ms, start_ms + 0.001)}
-        )
-        spans = rows.group_by("trial").agg(pl.min("start"), pl.max("end"), last=pl.max("start")).sort("trial")
+        # Another trial that starts before `last` shows that the clock restarted.
+        last_ms = start_ms if end_ms is None else np.fmax(start_ms, end_ms - OVERLAP_MS)
+        end_ms = np.fmax(start_ms + usual_step(start_ms) if end_ms is None else end_ms, start_ms + 0.001)
+        if not (end_ms < MAX_TIME_MS).all():
+            raise InputError("A row of gaze data has an impossible duration.")
+        rows = pl.DataFrame({"trial": trial_of_row, "start": start_ms, "end": end_ms, "last": last_ms})
+        spans = rows.group_by("trial").agg(pl.min("start"), pl.max("end", "last")).sort("trial")
         start, end, last = spans.drop("trial").to_numpy().T
         order = np.argsort(start, kind="stable")
         shift = np.zeros(len(start))

@@ -1,0 +1,167 @@
+"""What holds for every format: it survives re-saving and storage, and damage gives only InputError."""
+
+import csv
+import gzip
+import io
+import json
+import os
+import random
+import shutil
+from contextlib import suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+import xlsxwriter
+
+from analytics.errors import InputError
+from analytics.formats import ColumnMapping, describe, read_all_gaze, read_word_boxes, sort_folder
+from analytics.gaze import storage
+from analytics.gaze.recording import GazeRecording, Samples
+from analytics.gaze.storage import load_recording, save_recording
+
+FILES = Path(__file__).parent / "gaze_files"
+RECORDINGS = [path.relative_to(FILES) for path in sort_folder(FILES).recordings]
+TABLES = [
+    path
+    for path in RECORDINGS
+    if len(path.parts) == 1 and path.suffix != ".asc" and "pro_sdk" not in path.name
+]
+MAPPING = ColumnMapping(
+    time="time_s",
+    x="gaze_x_px",
+    y="gaze_y_px",
+    participant="subject",
+    trial="trial",
+    time_unit="s",
+    unit="px",
+)
+FUZZ_ROUNDS = int(os.environ.get("READSENSE_FUZZ_ROUNDS", 25))
+JUNK = [
+    b"",
+    b"\n",
+    b"\t",
+    b",",
+    b'"',
+    b".",
+    b"-",
+    b"0",
+    b"\0",
+    b"\xff",
+    b"nan",
+    b"inf",
+    b"1e999",
+    b"1e300",
+    b"9" * 30,
+]
+
+
+def content(recording):
+    return json.dumps(asdict(recording), default=np.ndarray.tolist)
+
+
+def numbers(recordings):
+    """Leaves out the names of variables, which follow the header's letter case."""
+    return [content(replace(r, trials=tuple(replace(t, variables={}) for t in r.trials))) for r in recordings]
+
+
+def rows_of(path):
+    text = path.read_text()
+    return list(csv.reader(io.StringIO(text), delimiter="\t" if "\t" in text else ","))
+
+
+def with_decimal_comma(cell):
+    return cell.replace(".", ",") if cell.lstrip("-").replace(".", "", 1).isdigit() else cell
+
+
+@pytest.mark.parametrize("name", TABLES, ids=str)
+@pytest.mark.parametrize("way", ["semicolons", "quoted", "workbook"])
+def test_a_table_saved_again_reads_the_same(tmp_path, name, way):
+    rows, path = [["Reading study"], [], *rows_of(FILES / name), [], []], tmp_path / name
+    if way == "workbook":
+        with xlsxwriter.Workbook(path, {"strings_to_numbers": True}) as book:
+            sheet = book.add_worksheet()
+            for index, row in enumerate(rows):
+                sheet.write_row(index, 0, row)
+    elif way == "semicolons":
+        with gzip.open(path, "wt", encoding="utf-16", newline="") as file:
+            csv.writer(file, delimiter=";").writerows(map(with_decimal_comma, row) for row in rows)
+    else:
+        with path.open("w", encoding="utf-8-sig", newline="") as file:
+            csv.writer(file, quoting=csv.QUOTE_ALL).writerows(rows)
+    assert numbers(read_all_gaze(path, MAPPING)) == numbers(read_all_gaze(FILES / name, MAPPING))
+
+
+@pytest.mark.parametrize("name", RECORDINGS, ids=str)
+def test_a_stored_recording_comes_back_whole(tmp_path, name):
+    for recording in read_all_gaze(FILES / name, MAPPING):
+        save_recording(recording, tmp_path / "stored")
+        assert content(load_recording(tmp_path / "stored")) == content(recording)
+
+
+def test_a_recording_stored_in_format_1_still_opens():
+    recording = load_recording(Path(__file__).parent / "stored_recording_1.npz")
+    assert content(recording) == content(read_all_gaze(FILES / "eyelink.asc")[0])
+
+
+def test_newer_damaged_and_pickled_stores_are_refused(monkeypatch):
+    newer, pickled = io.BytesIO(), io.BytesIO()
+    with monkeypatch.context() as patch:
+        patch.setattr(storage, "VERSION", 99)
+        save_recording(GazeRecording("Table", "px"), newer)
+    np.savez(pickled, about=np.array([{}]))
+    for file, cause in (newer, "newer"), (pickled, "damaged"), (io.BytesIO(b"junk"), "damaged"):
+        with pytest.raises(InputError, match=cause):
+            load_recording(file)
+
+
+@pytest.mark.parametrize(
+    ("t_ms", "declared_hz", "expected_hz"),
+    [
+        (np.floor(np.arange(301) / 0.3), None, 300),
+        (np.r_[0:100:2, 5000:5100:2], None, 500),
+        (np.arange(0, 500, 5), 500, 200),
+        (np.floor(np.arange(1200) / 1.2), None, 1200),
+        (np.array([]), 250, 250),
+    ],
+)
+def test_the_rate_is_measured(t_ms, declared_hz, expected_hz):
+    recording = GazeRecording("Table", "px", Samples(t_ms.astype(float)), declared_rate_hz=declared_hz)
+    assert recording.rate_hz == pytest.approx(expected_hz, rel=0.001)
+
+
+def damaged(data, dice):
+    lines = data.splitlines(keepends=True)
+    match dice.randrange(5):
+        case 0:
+            return data[: dice.randrange(len(data))]
+        case 1:
+            return b"".join(line for line in lines if dice.random() < 0.7)
+        case 2:
+            return b"".join(dice.choices(lines, k=len(lines)))
+    for _ in range(dice.randint(1, 3)):
+        at = dice.randrange(len(data) + 1)
+        data = data[:at] + dice.choice(JUNK) + data[at + dice.choice([0, 1, 2, 6]) :]
+    return data
+
+
+@pytest.mark.parametrize("name", [*RECORDINGS, Path("anna_fixations.csv"), Path("words.ias")], ids=str)
+def test_damage_gives_a_sound_recording_or_an_input_error(tmp_path, name):
+    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
+    path, dice = tmp_path / name, random.Random(str(name))
+    victims = [path, *sort_folder(tmp_path).recordings.get(path, [])]
+    for _ in range(FUZZ_ROUNDS):
+        victim = dice.choice(victims)
+        whole = victim.read_bytes()
+        victim.write_bytes(damaged(whole, dice))
+        with suppress(InputError):
+            if name.suffix == ".ias":
+                read_word_boxes(path)
+            json.dumps(describe(path, MAPPING), allow_nan=False)
+            for recording in read_all_gaze(path, MAPPING):
+                assert (np.diff(recording.samples.t_ms) >= 0).all()
+                edges = [edge for trial in recording.trials for edge in (trial.start_ms, trial.end_ms)]
+                assert edges
+                assert (np.diff(edges) >= 0).all()
+        victim.write_bytes(whole)
