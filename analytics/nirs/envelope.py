@@ -3,17 +3,20 @@
 import numpy as np
 from numba import uintp
 
-from analytics.jit import kernel
-from analytics.nirs.simd import LANES, WORD_BITS, greater_bits, lowest_bit, store_cubic
+from analytics.nirs.simd import LANES, WORD_BITS, greater_bits, hot_kernel, lowest_bit, store_cubic
 
 PADDING = WORD_BITS + LANES  # how far past a signal's end the vector steps may reach
 MIRRORED = 4  # two maxima and two minima
 SCRATCH_ROWS = 6
 
+# A row of the spline's equations after elimination, not yet divided by its first entry, so that no row
+# waits for the division before it: (a minor of the matrix, the coupling inward, the right side).
+Row = tuple[float, float, float]
+
 # Indices pass through `uintp` in the hot loops: a signed index costs a test for counting from the end.
 
 
-@kernel
+@hot_kernel
 def find_extrema(signal: np.ndarray, length: int, extrema: np.ndarray) -> int:
     """Writes the positions of maxima and minima, which alternate, and returns their number."""
     count = 0
@@ -33,7 +36,7 @@ def find_extrema(signal: np.ndarray, length: int, extrema: np.ndarray) -> int:
     return count
 
 
-@kernel
+@hot_kernel
 def _find_extrema_among_plateaus(signal: np.ndarray, length: int, extrema: np.ndarray) -> int:
     """A flat top or bottom counts once, at its middle."""
     count, direction, arrived = 0, 0.0, 0
@@ -47,7 +50,7 @@ def _find_extrema_among_plateaus(signal: np.ndarray, length: int, extrema: np.nd
     return count
 
 
-@kernel
+@hot_kernel
 def draw_envelope(
     signal: np.ndarray,
     length: int,
@@ -70,7 +73,7 @@ def draw_envelope(
     _draw_spline(scratch, knots, length, envelope)
 
 
-@kernel
+@hot_kernel
 def _mirror(
     signal: np.ndarray,
     end: int,
@@ -102,7 +105,7 @@ def _mirror(
     return knots
 
 
-@kernel
+@hot_kernel
 def _draw_spline(scratch: np.ndarray, knots: int, length: int, envelope: np.ndarray) -> None:
     x, y, width, slope, cubic, bend = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4], scratch[5]
     for i in range(knots - 1):
@@ -115,48 +118,78 @@ def _draw_spline(scratch: np.ndarray, knots: int, length: int, envelope: np.ndar
     # Each piece is drawn in whole vectors, and the next one paints over what it spills.
     start = 0
     for i in range(knots - 1):
-        stop = min(int(x[i + 1]) + 1, length)
+        stop = min(max(int(x[i + 1]), 0), length)
         offset = start - x[i]
         c0, c1, c2, c3 = y[i], slope[i], 3 * bend[i], cubic[i]
-        index = start
-        while index < stop:
-            store_cubic(envelope, index, offset, c0, c1, c2, c3)
-            index += LANES
+        store_cubic(envelope, start, offset, c0, c1, c2, c3)
+        while start + LANES < stop:
+            start += LANES
             offset += LANES
-        start = max(stop, 0)
+            store_cubic(envelope, start, offset, c0, c1, c2, c3)
+        start = stop
+    if start < length:
+        envelope[start] = y[knots - 1]
 
 
-@kernel
+@hot_kernel
 def _solve_bends(
-    width: np.ndarray, slope: np.ndarray, knots: int, upper: np.ndarray, bend: np.ndarray
+    width: np.ndarray, slope: np.ndarray, knots: int, inward: np.ndarray, bend: np.ndarray
 ) -> None:
     """A sixth of the spline's second derivative at each knot.
 
-    This is Thomas's algorithm, with each pivot kept as a ratio of two minors so that no step waits for
-    the division before it.
+    This is Thomas's algorithm, run from both ends at once so that the processor has two chains to work on.
+    It leaves each row as `bend[i] -= inward[i] * (the bend next to it, towards the middle)`.
     """
     if knots == 3:
-        bend[:3] = (slope[1] - slope[0]) / (3 * (width[0] + width[1]))
+        bend[0] = bend[1] = bend[2] = (slope[1] - slope[0]) / (3 * (width[0] + width[1]))
         return
     last = knots - 2
-    # Not-a-knot: the two outer pieces are one cubic, which removes the outer unknown from the end rows.
-    left_ratio, right_ratio = width[0] / width[1], width[last] / width[last - 1]
-    minor = (width[0] + width[1]) * (2 + left_ratio)
-    coupling = width[1] - width[0] * left_ratio
-    right_side = slope[1] - slope[0]
-    upper[1], bend[1] = coupling / minor, right_side / minor
-    for step in range(last - 2):
-        before, after = width[step + 1], width[step + 2]
-        right_side = (slope[step + 2] - slope[step + 1]) * minor - before * right_side
-        minor, coupling = 2 * (before + after) * minor - before * coupling, after * minor
-        inverse = 1 / minor
-        upper[step + 2], bend[step + 2] = coupling * inverse, right_side * inverse
-        if step % 16 == 15:  # before the minors overflow
-            minor, coupling, right_side = 1.0, upper[step + 2], bend[step + 2]
-    lower = width[last - 1] - width[last] * right_ratio
-    pivot = (width[last - 1] + width[last]) * (2 + right_ratio) - lower * upper[last - 1]
-    value = bend[last] = (slope[last] - slope[last - 1] - lower * bend[last - 1]) / pivot
-    for i in range(last - 1, 0, -1):
-        value = bend[uintp(i)] = bend[uintp(i)] - upper[uintp(i)] * value
-    bend[0] = bend[1] + left_ratio * (bend[1] - bend[2])
-    bend[last + 1] = bend[last] + right_ratio * (bend[last] - bend[last - 1])
+    left = _not_a_knot_row(width[0], width[1], slope[1] - slope[0])
+    right = _not_a_knot_row(width[last], width[last - 1], slope[last] - slope[last - 1])
+    low, high = 1, last
+    while True:
+        inward[uintp(low)], bend[uintp(low)] = _divided(left)
+        inward[uintp(high)], bend[uintp(high)] = _divided(right)
+        if high - low < 3:
+            break
+        if low % 16 == 0:  # before the minors overflow
+            left, right = (1.0, inward[low], bend[low]), (1.0, inward[high], bend[high])
+        low, high = low + 1, high - 1
+        left = _next_row(left, width[uintp(low - 1)], width[uintp(low)], _change(slope, low))
+        right = _next_row(right, width[uintp(high)], width[uintp(high - 1)], _change(slope, high))
+    if high - low == 2:
+        left = _next_row(left, width[low], width[low + 1], _change(slope, low + 1))
+        inward[low + 1], bend[low + 1] = _divided(left)
+    middle = high - 1
+    bend[middle] = (bend[middle] - inward[middle] * bend[high]) / (1 - inward[middle] * inward[high])
+    on_left, on_right = bend[low] - (inward[low] * bend[middle] if low < middle else 0.0), bend[middle]
+    for step in range(low):
+        i, j = uintp(low - step), uintp(high + step)
+        bend[i] = on_left
+        on_right = bend[j] = bend[j] - inward[j] * on_right
+        on_left = bend[uintp(low - step - 1)] - inward[uintp(low - step - 1)] * on_left
+    bend[0] = bend[1] + width[0] / width[1] * (bend[1] - bend[2])
+    bend[last + 1] = bend[last] + width[last] / width[last - 1] * (bend[last] - bend[last - 1])
+
+
+@hot_kernel
+def _not_a_knot_row(outer: float, inner: float, change: float) -> Row:
+    """The two outer pieces are one cubic, which removes the outermost unknown."""
+    return (outer + inner) * (2 + outer / inner), inner - outer * outer / inner, change
+
+
+@hot_kernel
+def _next_row(row: Row, outer: float, inner: float, change: float) -> Row:
+    minor, coupling, right_side = row
+    return 2 * (outer + inner) * minor - outer * coupling, inner * minor, change * minor - outer * right_side
+
+
+@hot_kernel
+def _divided(row: Row) -> tuple[float, float]:
+    inverse = 1 / row[0]
+    return row[1] * inverse, row[2] * inverse
+
+
+@hot_kernel
+def _change(slope: np.ndarray, knot: int) -> float:
+    return slope[uintp(knot)] - slope[uintp(knot - 1)]

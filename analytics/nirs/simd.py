@@ -1,17 +1,25 @@
-"""Three steps of sifting that the compiler does not vectorise by itself, spelled out as LLVM vectors.
+"""What makes the inner loops fast: LLVM vectors for three steps that the compiler would leave scalar.
 
 LLVM fits the vectors to whatever the processor has. Nothing here checks bounds: callers pad their arrays.
 """
 
-from typing import Any
+from typing import Any, cast
 
 from llvmlite import ir
-from numba import extending, types
+from numba import extending, njit, types
+
+from analytics.jit import Function
 
 LANES = 8
 WORD_BITS = 64
 
 intrinsic: Any = extending.intrinsic  # whose callers leave out the first parameter
+
+
+def hot_kernel(function: Function) -> Function:
+    """A kernel for inner loops: it cannot allocate, counts no references and tests no divisor for zero."""
+    options: dict[str, Any] = {"error_model": "numpy", "fastmath": {"contract"}, "_nrt": False}
+    return cast(Function, njit(cache=True, nogil=True, **options)(function))
 
 
 def _vector_at(context: Any, builder: Any, array_type: Any, array: Any, index: Any, width: int) -> Any:

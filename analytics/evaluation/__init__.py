@@ -1,0 +1,1 @@
+"""The evaluation that every model shares: people held out, beside baselines, with an interval and a test."""

@@ -1,0 +1,67 @@
+"""fNIRS: readers against MNE's values, ICEEMDAN beside PyEMD, the search beside scikit-learn, and honesty."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from analytics.evaluation.metrics import classification_metrics
+from analytics.formats.nirs import read_nirs
+from benchmarks.harness import argument_parser, report
+from benchmarks.nirs import honesty, readers, speed
+
+HONESTY_SIZE = {"people": 10, "trials": 16, "channels": 6}
+
+
+def reading(data: Path) -> dict[str, Any]:
+    facts = readers.expectations(data)
+    wrong = {name: found for name, fact in facts.items() if (found := readers.mismatches(data / name, fact))}
+    comparable = (name for name, fact in facts.items() if "hb_uM" in fact and name not in wrong)
+    errors = [readers.haemoglobin_error(read_nirs(data / name), facts[name]) for name in comparable]
+    return {
+        "files": len(facts),
+        "files_matching": len(facts) - len(wrong),
+        "mismatches": wrong,
+        "haemoglobin_max_error": max(errors, default=None),
+    }
+
+
+def decomposition(data: Path) -> dict[str, Any]:
+    references = sorted(data.glob("iceemdan-reference/*.csv"))
+    error = max(map(speed.reference_error, references))
+    return {"iceemdan_error_sd": error, **speed.decomposition_speed(references[0])}
+
+
+def polygon(data: Path) -> dict[str, Any]:
+    case = json.loads((data / "facts.json").read_text())["paper_metrics_strategy3_run1"]
+    metrics = classification_metrics(np.array([[case["TN"], case["FP"]], [case["FN"], case["TP"]]]))
+    return {"polygon_area": metrics["polygon_area"], "polygon_area_expected": case["PAM"]}
+
+
+def main() -> None:
+    parts: dict[str, Callable[[], dict[str, Any]]] = {
+        "readers": lambda: reading(options.data),
+        "iceemdan": lambda: decomposition(options.data),
+        "search": speed.search_speed,
+        "polygon": lambda: polygon(options.data),
+        "noise": lambda: honesty.on_noise(**HONESTY_SIZE),
+        "planted": lambda: honesty.on_planted_effect(**HONESTY_SIZE),
+        "tapping": lambda: honesty.on_finger_tapping(options.data / "finger-tapping"),
+    }
+    parser = argument_parser(__doc__, "nirs")
+    parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="default: every part")
+    options = parser.parse_args()
+    figures: dict[str, Any] = {}
+    for name in options.only:
+        with threadpool_limits(1):
+            found = parts[name]()
+        print(name, *(f"  {key}: {value}" for key, value in found.items()), sep="\n", flush=True)
+        figures |= found
+    report(figures)
+
+
+if __name__ == "__main__":
+    main()
