@@ -49,7 +49,7 @@ class Layout:
         steps = np.diff(self.middle_y)
         if (steps > 0).any():
             return float(np.median(steps[steps > 0]))
-        return 3 * float(np.median(self.boxes[:, 3] - self.boxes[:, 1])) or 1.0
+        return 2 * float(np.median(self.boxes[:, 3] - self.boxes[:, 1])) or 1.0
 
     def words_at(self, x: Floats, line: Indices) -> Indices:
         """The word under each fixation on its line, or -1. A space belongs to the nearer word."""
