@@ -4,6 +4,7 @@ Each burst of speed is traced back and forth along its main direction, so a sacc
 stops advancing and not where it comes to rest. The wobble between the two is neither saccade nor fixation.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,17 +18,20 @@ HALF_WINDOWS_MS = (5.5, 11.0, 22.0)
 QUIET_DEG_S = 15.0
 NOISE_HALF_WINDOW_MS = 100.0
 NOISE_HALF_WINDOW_STEPS = 12
+SETTLED_MS = 20.0
 
 
 class Rules(NamedTuple):
     peak_noises: float = 5.0  # a saccade's peak speed, in multiples of the local median speed
-    edge_noises: float = 2.5  # its speed at onset and offset
+    edge_noises: float = 2.0  # its speed at onset and offset
     min_peak_deg_s: float = 30.0
     min_edge_deg_s: float = 15.0
     curve_share: float = 0.2  # of peak speed, above which a saccade that bends is still under way
     min_amplitude_deg: float = 0.3
+    max_fixation_deg_s: float = 50.0
+    spike_share: float = 0.2  # of its amplitude, by which a saccade must leave the eye moved
     wobble_ms: float = 50.0
-    calm_ms: float = 12.0  # this long below edge speed ends the wobble
+    calm_ms: float = 13.0  # this long below edge speed ends the wobble
 
 
 def by_noise(trace: Trace, rules: Rules) -> Labels:
@@ -41,6 +45,10 @@ def by_noise(trace: Trace, rules: Rules) -> Labels:
     )
     labels = _find_saccades(trace.t_ms, trace.x, trace.y, vx, vy, speed, noise, trace.linked, rules)
     labels[np.isnan(speed)] = OTHER
+    # Movement that lasts raises the local noise, and would hide in it.
+    still = replace(trace, lost=labels != FIXATION)
+    sustained = np.hypot(*still.velocity(2 * HALF_WINDOWS_MS[-1]))
+    labels[sustained > max(rules.max_fixation_deg_s, rules.peak_noises * typical(sustained))] = OTHER
     return labels
 
 
@@ -102,6 +110,9 @@ def _find_saccades(
             continue
         if 0 <= t_ms[onset] - landed_ms < rules.wobble_ms and amplitude < last_amplitude / 2:
             labels[unclaimed : offset + 1] = OTHER
+        elif _shift(t_ms, x, y, linked, onset, landing) < rules.spike_share * amplitude:
+            labels[onset : offset + 1] = OTHER
+            landed_ms, last_amplitude = t_ms[offset], np.inf  # the way back is no saccade either
         else:
             labels[onset : offset + 1] = SACCADE
             landed_ms, last_amplitude = t_ms[offset], amplitude
@@ -124,6 +135,18 @@ def _extent(
     ):
         offset += 1
     return onset, offset
+
+
+@kernel
+def _shift(t_ms: Floats, x: Floats, y: Floats, linked: Mask, onset: int, landing: int) -> float:
+    """How far the eye has moved for good."""
+    before, after = onset, landing
+    while linked[before - 1] and t_ms[onset] - t_ms[before - 1] <= SETTLED_MS:
+        before -= 1
+    while linked[after] and t_ms[after + 1] - t_ms[landing] <= 2 * SETTLED_MS:
+        after += 1
+    dx = np.median(x[landing : after + 1]) - np.median(x[before : onset + 1])
+    return np.hypot(dx, np.median(y[landing : after + 1]) - np.median(y[before : onset + 1]))
 
 
 @kernel

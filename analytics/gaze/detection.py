@@ -8,11 +8,13 @@ from numpy.typing import ArrayLike, NDArray
 from analytics.errors import InputError
 from analytics.gaze import adaptive, classic
 from analytics.gaze.blinks import mark_losses
-from analytics.gaze.labels import FIXATION, NAMES, OTHER, Labels
+from analytics.gaze.labels import BLINK, FIXATION, NAMES, OTHER, SACCADE, Labels
 from analytics.gaze.parameters import Thresholds
 from analytics.gaze.trace import Indices, Trace, cover
 
-# A fixation goes on across a dropout this short, if the eye is found where it was.
+# A dropout this short interrupts no event.
+MAX_BRIDGE_MS = 9.0
+# A fixation goes on across a longer one, if the eye is found where it was.
 MAX_DROPOUT_MS = 75.0
 MAX_DROPOUT_SHIFT_DEG = 0.7
 NOMINAL_NOISE_DEG_S = 4.0
@@ -34,6 +36,7 @@ def label_samples(
 
 
 def detect(trace: Trace, detector: str, thresholds: Thresholds) -> Labels:
+    lost, trace = trace.lost, trace.bridged(MAX_BRIDGE_MS)
     match detector:
         case "adaptive":
             labels = adaptive.by_noise(trace, adaptive.Rules(peak_noises=float(thresholds.peak_noises)))
@@ -47,6 +50,7 @@ def detect(trace: Trace, detector: str, thresholds: Thresholds) -> Labels:
     first, last = fixation_runs(trace, labels)
     brief = trace.end_ms[last] - trace.t_ms[first] < thresholds.min_fixation_ms
     labels[cover(len(labels), first[brief], last[brief])] = OTHER
+    labels[lost & (labels != BLINK)] = OTHER
     return labels
 
 
@@ -70,6 +74,15 @@ def fixation_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
         )
     )
     return first[np.append(True, ~joined)], last[np.append(~joined, True)]
+
+
+def saccade_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
+    """The first and last sample of each saccade, which may hold short dropouts."""
+    first, last = trace.runs(trace.lost & (labels == OTHER))
+    in_saccade = np.append(labels == SACCADE, False)
+    short = trace.end_ms[last] - trace.t_ms[first] <= MAX_BRIDGE_MS
+    inside = short & in_saccade[first - 1] & in_saccade[last + 1]
+    return trace.runs(in_saccade[:-1] | cover(len(labels), first[inside], last[inside]))
 
 
 def scaled_by_noise(trace: Trace) -> Trace:

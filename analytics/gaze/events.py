@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from analytics.gaze import geometry
-from analytics.gaze.detection import detect, fixation_runs, scaled_by_noise
+from analytics.gaze.detection import detect, fixation_runs, saccade_runs, scaled_by_noise
 from analytics.gaze.labels import BLINK, FIXATION, SACCADE, Labels
 from analytics.gaze.needs import Need
 from analytics.gaze.parameters import EyeChoice, Parameters
@@ -150,7 +150,7 @@ def _means(values: Floats, counted: Mask, first: Indices, last: Indices) -> Floa
 
 def _saccades(signal: Signal, labels: Labels) -> Saccades:
     trace = signal.trace
-    first, last = trace.runs(labels == SACCADE)
+    first, last = saccade_runs(trace, labels)
     landing = last + trace.linked[last]
     peak = np.full(len(first), np.nan)
     if signal.degrees and len(first):

@@ -1,6 +1,6 @@
 """A gaze trace made fit for differentiation, whatever its rate, gaps and jitter."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -54,6 +54,22 @@ class Trace:
         """The first and last sample of each stretch of `mask`. No stretch crosses a gap."""
         continues = mask & np.roll(mask, -1) & self.adjoins_next
         return np.flatnonzero(mask & ~np.roll(continues, 1)), np.flatnonzero(mask & ~continues)
+
+    def bridged(self, max_ms: float) -> Self:
+        """With straight lines drawn through dropouts no longer than `max_ms`."""
+        first, last = self.runs(self.lost)
+        short = (
+            (self.end_ms[last] - self.t_ms[first] <= max_ms)
+            & self.adjoins_next[first - 1]
+            & self.adjoins_next[last]
+        )
+        filled = cover(len(self.lost), first[short], last[short])
+        if not filled.any():
+            return self
+        x, y = self.x.copy(), self.y.copy()
+        for values in x, y:
+            values[filled] = np.interp(np.flatnonzero(filled), np.flatnonzero(~self.lost), values[~self.lost])
+        return replace(self, x=x, y=y, lost=self.lost & ~filled)
 
     def velocity(self, half_window_ms: float) -> tuple[Floats, Floats]:
         """Units a second: the slope of a line through the nearby samples, or NaN if there are none."""
