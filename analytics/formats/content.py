@@ -1,11 +1,12 @@
 """A file's bytes and text, whether or not it is gzipped, within a size limit."""
 
 import gzip
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from charset_normalizer import CharsetMatch, from_bytes
 
 from analytics.errors import InputError
 
@@ -13,7 +14,19 @@ MAX_BYTES = 2 * 2**30
 CHUNK_BYTES = 4 * 2**20
 # Real recordings shrink up to about 50 times; gzip's own ceiling is 1,032.
 MAX_GZIP_RATIO = 300
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "cp1251", "cp932", "gb18030"]
+# The likeliest first: a table of numbers holds too little language to choose by.
+ENCODINGS = [
+    "ascii",
+    "utf_8",
+    "utf_16",
+    "cp1252",
+    "cp1251",
+    "cp932",
+    "gb18030",
+    "utf_16_le",
+    "utf_16_be",
+    "utf_32",
+]
 
 
 def read_chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
@@ -41,10 +54,16 @@ def read_bytes(path: Path) -> bytes:
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-    if match is None or "\0" in str(match):
-        raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
-    return str(match).removeprefix("\ufeff")
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    for match in sorted(matches, key=_doubt):
+        if "\0" not in (text := str(match)):
+            return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
+
+
+def _doubt(match: CharsetMatch) -> tuple[bool, int]:
+    """Valid UTF-8 is never an accident, however odd its text looks."""
+    return match.encoding != "utf_8" and match.chaos > 0.3, ENCODINGS.index(match.encoding)
 
 
 def sibling(path: Path, word: str, replacement: str) -> Path | None:

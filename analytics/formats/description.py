@@ -5,8 +5,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from analytics.errors import InputError
 from analytics.formats.content import read_start
-from analytics.formats.gaze.eyelink import is_asc
 from analytics.formats.gaze.mapping import ColumnMapping
 from analytics.formats.gaze.reading import read_all_gaze
 from analytics.formats.nirs import describe_nirs, is_nirs, read_nirs
@@ -17,7 +17,8 @@ from analytics.gaze.recording import GazeRecording
 def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str, Any]:
     """A summary fit for JSON. Raises `InputError` for a file that cannot be imported."""
     path = Path(path)
-    if (path.is_dir() or not is_asc(read_start(path))) and is_nirs(path):
+    # Text is tried as gaze first, so that a large table is not opened twice.
+    if (path.is_dir() or b"\0" in read_start(path, 256)) and is_nirs(path):
         return describe_nirs(read_nirs(path))
     if is_ias(path):
         return {
@@ -25,7 +26,12 @@ def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str
             "format": "Data Viewer IAS",
             "words": len(read_word_boxes(path)[""].words),
         }
-    return describe_gaze(read_all_gaze(path, mapping))
+    try:
+        return describe_gaze(read_all_gaze(path, mapping))
+    except InputError:
+        if not is_nirs(path):
+            raise
+    return describe_nirs(read_nirs(path))
 
 
 def describe_gaze(recordings: Sequence[GazeRecording]) -> dict[str, Any]:

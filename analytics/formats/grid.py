@@ -3,7 +3,9 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
+import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator
@@ -14,7 +16,7 @@ from pathlib import Path
 import polars as pl
 
 from analytics.errors import InputError
-from analytics.formats.content import decode, read_bytes
+from analytics.formats.content import decode, read_bytes, read_start
 from analytics.formats.numbers import is_number
 
 Row = list[str]
@@ -23,13 +25,15 @@ HEAD_ROWS = 200
 MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
 MAX_WORKBOOK_BYTES = 2**30
+MAX_SHEET_CELLS = 50_000_000
 SEPARATORS = "\t;,| "
+_ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def column_key(name: str) -> str:
     """What is left of a name when letter case, spaces, underscores, dots and brackets do not count."""
-    return re.sub(r"[\s_.()\[\]]+", "", name).casefold()
+    return re.sub(r"[\s_.()\[\]]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
 class Grid(ABC):
@@ -54,8 +58,12 @@ class Grid(ABC):
 
 
 def open_grid(path: Path) -> Grid:
-    data = read_bytes(path)
-    grid = Sheet(data) if data.startswith(_WORKBOOK_SIGNATURES) else DelimitedText(decode(data))
+    is_workbook = read_start(path, 4) in _WORKBOOK_SIGNATURES
+    grid = (
+        Sheet(read_bytes(path))
+        if is_workbook
+        else DelimitedText(decode(read_bytes(path)).encode(errors="replace"))
+    )
     if not any(map(any, grid.head)):
         raise InputError("The file is empty.")
     return grid
@@ -69,9 +77,7 @@ class Sheet(Grid):
 
         try:
             if data.startswith(b"PK"):
-                unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-                if unpacked > MAX_WORKBOOK_BYTES:
-                    raise InputError("The workbook unpacks to more than 1 GB. Save it as CSV.")
+                _check_workbook_size(zipfile.ZipFile(io.BytesIO(data)))
             book = fastexcel.read_excel(data)
             sheets = (
                 book.load_sheet(name, header_row=None, skip_rows=0, dtypes="string")
@@ -79,7 +85,9 @@ class Sheet(Grid):
             )
             largest = max(sheets, key=lambda sheet: sheet.height * sheet.width, default=None)
             self._frame = pl.DataFrame() if largest is None else largest.to_polars()
-        except (fastexcel.FastExcelError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        except InputError:
+            raise
+        except (fastexcel.FastExcelError, *_ZIP_DAMAGE) as error:
             raise InputError("The file is not an Excel workbook, or is damaged or locked.") from error
         self.head = [[(cell or "").strip() for cell in row] for row in self._frame.head(HEAD_ROWS).rows()]
 
@@ -93,11 +101,22 @@ class Sheet(Grid):
         )
 
 
+def _check_workbook_size(book: zipfile.ZipFile) -> None:
+    """A sheet is loaded as a full rectangle, so one stray cell far down and right could take all memory."""
+    if sum(part.file_size for part in book.infolist()) > MAX_WORKBOOK_BYTES:
+        raise InputError("The workbook unpacks to more than 1 GB. Save it as CSV.")
+    for name in (name for name in book.namelist() if name.startswith("xl/worksheets/")):
+        xml = book.read(name)
+        height = max(map(int, re.findall(rb'row r="(\d{1,9})"', xml)), default=0)
+        columns = {match[1] for match in re.finditer(rb'c r="([A-Z]{2,3})\d', xml)} or {b"Z"}
+        width = max(sum((letter - 64) * 26**place for place, letter in enumerate(c[::-1])) for c in columns)
+        if height * width > MAX_SHEET_CELLS:
+            raise InputError(f"A sheet spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
 class DelimitedText(Grid):
-    def __init__(self, text: str) -> None:
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._data = text.encode(errors="replace")
+    def __init__(self, utf8: bytes) -> None:
+        self._data = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         start = "".join(islice(self._lines(0), HEAD_ROWS))
         self._separator = max(SEPARATORS, key=lambda separator: _fit(start, separator))
         self.head, self._offsets = [], [0]
@@ -116,8 +135,8 @@ class DelimitedText(Grid):
 
     def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
         offset = self._offsets[first_row]
-        if self._separator != " ":
-            lines = pl.read_lines(self._data[offset:] or b"\n").to_series()
+        if self._separator != " " and offset < len(self._data):
+            lines = pl.read_lines(self._data).to_series()[self._data.count(b"\n", 0, offset) :]
             if self._splits_plainly(lines, width):
                 return self._split_plainly(lines, columns)
         return self._split_with_quotes(first_row, width, columns)

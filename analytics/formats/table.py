@@ -21,6 +21,8 @@ from analytics.formats.numbers import decimal_mark, is_number, parse_numbers
 
 __all__ = ["Grid", "Table", "column_key", "find_header", "open_grid", "read_table", "table_at"]
 
+TOTALS = ("Total", "TOTAL", "Total:", "Grand Total", "Sum", "Average", "Mean")  # may start a last row
+
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -60,6 +62,14 @@ class Table:
     def numbers(self, *names: str) -> NDArray[np.float64]:
         """The first of these columns, with NaN for an empty cell or a mark such as "NA" or "."."""
         return parse_numbers(self.frame[self.require(*names)], self.decimal, self.row_numbers)
+
+    def complete_numbers(self, *names: str) -> NDArray[np.float64]:
+        """For a column that every row must fill, such as the time."""
+        values = self.numbers(*names)
+        if (missing := np.isnan(values)).any():
+            row = self.row_numbers[int(missing.argmax())]
+            raise InputError(f"Row {row} has no value in column “{self.require(*names)}”.")
+        return values
 
     def optional_text(self, *names: str) -> pl.Series:
         return self.text(*names) if self.find(*names) else pl.repeat("", len(self), eager=True)
@@ -125,11 +135,13 @@ def table_at(
         and not any(any(row[len(header) - 1 :]) for row in first_rows)
     ):
         header.pop()
-    kept = {i: name for i, name in enumerate(distinct_names(header)) if keep is None or keep(name)}
+    kept = {i: name for i, name in enumerate(distinct_names(header)) if not i or not keep or keep(name)}
     cells = grid.cells(header_row + 1, len(header), list(kept))
     # Joined exports repeat their header.
     repeated = pl.all_horizontal(pl.nth(n).eq_missing(header[i] or None) for n, i in enumerate(kept))
     used = cells.select(pl.any_horizontal(pl.all().is_not_null()) & ~repeated).to_series()
+    for last in used.arg_true().tail(1):
+        used[last] = cells[last, 0] not in TOTALS
     decimal = decimal_mark(pl.Series([cell for row in first_rows for cell in row], dtype=pl.String))
     cells.columns = list(kept.values())
     row_numbers = used.arg_true() + (header_row + 2)

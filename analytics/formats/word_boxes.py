@@ -36,7 +36,10 @@ class WordBoxes:
 
 def is_ias(path: Path) -> bool:
     return (
-        re.search(_SHAPE.encode(), read_start(path).replace(b"\0", b"").lstrip(b"\xff\xfe\xef\xbb\xbf"))
+        re.search(
+            _SHAPE.encode(),
+            read_start(path).replace(b"\0", b"").replace(b"\r", b"\n").lstrip(b"\xff\xfe\xef\xbb\xbf"),
+        )
         is not None
     )
 

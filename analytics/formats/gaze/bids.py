@@ -9,7 +9,7 @@ import numpy as np
 
 from analytics.errors import InputError
 from analytics.formats.gaze import bids_files, columns
-from analytics.formats.gaze.timeline import Timeline, whole_trial
+from analytics.formats.gaze.timeline import Indices, Timeline, whole_trial
 from analytics.formats.table import Table, open_grid, read_table, table_at
 from analytics.gaze.recording import (
     Blinks,
@@ -38,6 +38,7 @@ TIME_UNITS = {
     "us": "us",
     "μs": "us",
     "microsecond": "us",
+    "ns": "ns",
 }
 
 
@@ -184,7 +185,7 @@ def _events(path: Path, samples: Samples, ms_per_tick: float, rate_hz: float) ->
     return found
 
 
-def _places(kind: str, gaze: EyeSamples, first: Any, after: Any) -> dict[str, Floats]:
+def _places(kind: str, gaze: EyeSamples, first: Indices, after: Indices) -> dict[str, Floats]:
     """BIDS events have no position, so it is taken from their samples."""
     if kind == "saccade":
         x, y = np.append(gaze.x, np.nan), np.append(gaze.y, np.nan)

@@ -2,20 +2,22 @@
 
 import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.formats.gaze.timeline import Indices, first_rows, runs, usual_step
+from analytics.formats.gaze.timeline import Indices, NoGazeError, first_rows, runs, usual_step
 from analytics.formats.grid import Row
 from analytics.formats.table import Table, column_key
-from analytics.gaze.recording import Events, EyeSamples, Floats, Message, Texts
+from analytics.gaze.recording import Events, EyeSamples, Floats, GazeRecording, Message, Texts
 
 Kind = TypeVar("Kind", bound=Events)
 
-MS_PER_UNIT = {"s": 1000.0, "ms": 1.0, "us": 0.001}
+MS_PER_UNIT = {"s": 1000.0, "ms": 1.0, "us": 0.001, "ns": 1e-6}
 MAX_LABEL_LENGTH = 100
 
 
@@ -24,12 +26,19 @@ def one_of(names: Iterable[str]) -> Callable[[str], bool]:
     return lambda name: column_key(name) in keys
 
 
-def by_person(table: Table, *names: str) -> list[tuple[str, Table]]:
-    """Each participant's code and rows, by the first of these columns that the table has."""
+def for_each_person(
+    table: Table, names: Iterable[str], build: Callable[[Table], GazeRecording]
+) -> list[GazeRecording]:
+    """A recording per code in the first of these columns that exists. People with no gaze are left out."""
     column = table.find(*names)
-    if column is None or not len(table):
-        return [("", table)]
-    return [(code, rows) for (code,), rows in table.groups(column).items()]
+    recordings = []
+    for (code,), rows in table.groups(column).items() if column else ():
+        with suppress(NoGazeError):
+            recording = build(rows)
+            recordings.append(
+                replace(recording, participant=code.removesuffix(".0") or recording.participant)
+            )
+    return recordings or [build(table)]
 
 
 def eye_samples(x: Floats, y: Floats, pupil: Floats, valid: NDArray[np.bool_] | bool = True) -> EyeSamples:

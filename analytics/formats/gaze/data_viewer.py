@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from analytics.formats.gaze.columns import by_person, is_word, labels, positive
+from analytics.formats.gaze.columns import for_each_person, is_word, labels, positive
 from analytics.formats.gaze.eyelink_trials import stimulus_among
 from analytics.formats.gaze.timeline import Indices, Timeline, kinds, restarts
 from analytics.formats.table import Grid, Table, find_header, table_at
@@ -24,10 +24,10 @@ def header_row(grid: Grid) -> int | None:
 
 
 def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
-    return [_recording(code, rows) for code, rows in by_person(table_at(grid, header), *PARTICIPANT_COLUMNS)]
+    return for_each_person(table_at(grid, header), PARTICIPANT_COLUMNS, _recording)
 
 
-def _recording(participant: str, table: Table) -> GazeRecording:
+def _recording(table: Table) -> GazeRecording:
     start, duration = _start_ms(table), table.optional_numbers("CURRENT_FIX_DURATION")
     duration = np.where(np.isnan(duration), table.optional_numbers("CURRENT_FIX_END") - start, duration)
     is_fixation = np.isfinite(duration)  # a trial without fixations still gets a row
@@ -49,7 +49,6 @@ def _recording(participant: str, table: Table) -> GazeRecording:
     return GazeRecording(
         format="Data Viewer fixation report",
         unit="px",
-        participant=participant,
         fixations=_fixations(table, start, duration, eye),
         saccades=_saccades(table, side, saccade_start, eye),
         blinks=_blinks(table, side, saccade_start, start + duration, eye),

@@ -118,9 +118,10 @@ class _Log:
         size, positions = EVENT_SIZES[kind]
         numbers = list(map(_number if "." in words else float, words[1:]))
         unit = UNITS.get(self.event_words[0], "unknown") if self.event_words else "px"
-        if unit == "href" and len(numbers) >= size + positions + 2 * ("RES" in self.event_words):
+        given = len(numbers) - 2 * ("RES" in self.event_words)
+        if unit == "href" and given > size:
             unit = "px"  # both are given, HREF first
-            del numbers[3 : 3 + positions]
+            del numbers[3 : 3 + given - size]
         if positions:
             self.units["EVENTS"].add(unit)
         if len(numbers) < size or not numbers[2] < MAX_TIME_MS:

@@ -21,9 +21,15 @@ def stimulus_among(variables: Mapping[str, str]) -> str:
 
 def find_trials(messages: Sequence[Message], blocks: Sequence[Span]) -> tuple[Trial, ...]:
     """A trial is what was recorded from a TRIALID up to its TRIAL_RESULT or the next TRIALID."""
-    starts, ends = [block[0] for block in blocks], [block[1] for block in blocks]
     markers = [(m.t_ms, m.text[len("TRIALID") :].strip()) for m in messages if m.text.startswith("TRIALID")]
-    markers = _moved_to_block_starts(markers, blocks) or [(start, "") for start in starts]
+    by_markers = _between(_moved_to_block_starts(markers, blocks), messages, blocks)
+    return by_markers or _between([(start, "") for start, _ in blocks], messages, blocks)
+
+
+def _between(
+    markers: list[tuple[float, str]], messages: Sequence[Message], blocks: Sequence[Span]
+) -> tuple[Trial, ...]:
+    starts, ends = [block[0] for block in blocks], [block[1] for block in blocks]
     times = [message.t_ms for message in messages]
     trials: list[Trial] = []
     for (opened, name), following in zip(markers, [t for t, _ in markers[1:]] + [float("inf")], strict=False):

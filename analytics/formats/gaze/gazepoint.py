@@ -20,7 +20,7 @@ def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
     table = table_at(grid, header)
     # The column's name holds the start date: "TIME(2022/09/19 13:34:49.156)".
     time = next((name for name in table.columns if re.match(r"(?i)TIME($|[^a-z])", name)), "TIME")
-    t_ms = table.numbers(time) * 1000
+    t_ms = table.complete_numbers(time) * 1000
     stimuli = table.optional_text("MEDIA_NAME")
     trial_of_row = runs(table.optional_text("MEDIA_ID"), stimuli, restarts(t_ms))
     fixation_ids = table.optional_numbers("FPOGID")

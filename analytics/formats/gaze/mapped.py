@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.formats.gaze.columns import MS_PER_UNIT, by_person, eye_samples, one_of
+from analytics.formats.gaze.columns import MS_PER_UNIT, eye_samples, for_each_person, one_of
 from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError, propose_mapping
 from analytics.formats.gaze.timeline import Indices, Timeline, kinds, restarts
 from analytics.formats.numbers import is_number
@@ -47,19 +47,18 @@ def read(grid: Grid, mapping: ColumnMapping | None) -> list[GazeRecording]:
     )
     build = _samples if mapping.rows == "samples" else _fixations
     blank = GazeRecording("Table", mapping.unit or "unknown", device_class=mapping.device_class)
-    people = by_person(table, *filter(None, [mapping.participant]))
-    return [build(replace(blank, participant=code), rows, mapping) for code, rows in people]
+    return for_each_person(table, [mapping.participant], lambda rows: build(blank, rows, mapping))
 
 
 def _times_ms(table: Table, column: str, unit: str) -> Floats:
-    return table.numbers(column) * MS_PER_UNIT[unit]
+    return table.complete_numbers(column) * MS_PER_UNIT[unit]
 
 
 def _eye(table: Table, mapping: ColumnMapping, x_name: str, y_name: str, pupil_name: str) -> EyeSamples:
     x, y = table.numbers(x_name), table.numbers(y_name)
     seen = (x != mapping.lost_value) | (y != mapping.lost_value)
     if mapping.y_grows_upward:
-        y = 1 - y if mapping.unit == "screen" else -y
+        y = ({"screen": 1, "px": mapping.screen_height_px}.get(mapping.unit) or 0) - y
     return eye_samples(x, y, table.optional_numbers(pupil_name), seen)
 
 

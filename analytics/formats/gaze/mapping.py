@@ -54,6 +54,7 @@ class ColumnMapping:
     rate_hz: float | None = None  # for samples without a time column
     unit: Literal["px", "deg", "screen", ""] = ""
     y_grows_upward: bool = False
+    screen_height_px: float | None = None  # to turn such a y over, if it is in pixels
     lost_value: float | None = None  # what x and y both hold in a lost sample, such as 0 or -1
     device_class: DeviceClass = "lab"
 
@@ -83,6 +84,7 @@ class ColumnMapping:
             "the x and y columns": self.x and self.y,
             "both x and y of the right eye": bool(self.right_x) == bool(self.right_y),
             "the unit of x and y": self.unit,
+            "the screen's height": not (self.y_grows_upward and self.unit == "px") or self.screen_height_px,
             "a time column or a sampling rate": not of_samples or self.time or (self.rate_hz or 0) > 0,
             "a duration column, or start and end": of_samples or self.duration or (self.time and self.end),
             "the unit of time": self.time_unit

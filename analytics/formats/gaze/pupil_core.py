@@ -50,7 +50,7 @@ def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
         return [replace(recording, blinks=events, trials=trials)]
 
     beside = {kind: _companion(other) for kind, other in companions(path).items()}
-    t_ms = table.numbers(*TIME_COLUMNS) * 1000
+    t_ms = table.complete_numbers(*TIME_COLUMNS) * 1000
     pupil = _pupil_mm(beside.get("pupil_positions"), t_ms)
     gaze = eye_samples(*_position(table), pupil, ~(table.optional_numbers("confidence") < MIN_CONFIDENCE))
     fixations = _fixations(beside["fixations"]) if "fixations" in beside else None
@@ -92,14 +92,8 @@ def _position(table: Table) -> tuple[Floats, Floats]:
     return table.numbers("norm_pos_x", "x_norm"), 1 - table.numbers("norm_pos_y", "y_norm")
 
 
-def _timed(table: Table) -> Table:
-    if np.isnan(table.numbers("start_timestamp")).any():
-        raise InputError("A Pupil Core fixation or blink has no start_timestamp.")
-    return table
-
-
 def _fixations(table: Table) -> Fixations:
-    start_ms = _timed(table).numbers("start_timestamp") * 1000
+    start_ms = table.complete_numbers("start_timestamp") * 1000
     once = first_rows(kinds(start_ms))  # a surface export repeats a fixation for every video frame
     duration = table.numbers("duration")[once]
     x, y = _position(table)
@@ -111,7 +105,7 @@ def _fixations(table: Table) -> Fixations:
 
 def _blinks(table: Table) -> Blinks:
     return Blinks.of(
-        _timed(table).numbers("start_timestamp") * 1000, duration_ms=table.numbers("duration") * 1000
+        table.complete_numbers("start_timestamp") * 1000, duration_ms=table.numbers("duration") * 1000
     )
 
 

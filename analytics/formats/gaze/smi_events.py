@@ -55,7 +55,8 @@ def message_texts(cells: pl.Series) -> pl.Series:
 
 
 def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
-    names = ["Event Type", "Trial", "Number", "Start", "End", "Duration"]
+    shared = list(map(column_key, grid.head[header])).index("start") + 1
+    names = [*grid.head[header][:shared], "End", "Duration"]
     everything = table_at(grid, header, names=names + [str(i) for i in range(len(names), MAX_WIDTH)])
     kind = everything.text("Event Type").str.to_lowercase()
     table = everything.filter(kind.str.contains(r"^(fixation|saccade|blink)( [lrb])?$"))
@@ -72,7 +73,9 @@ def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
     notes = everything.filter(kind == "userevent")
     shift_ms = dict(zip(table.text("Trial"), timeline.shift_ms.tolist(), strict=True))
     note_ms = notes.numbers("Start") / 1000 + [shift_ms.get(trial, 0) for trial in notes.text("Trial")]
-    texts = notes.frame.select(pl.concat_str(notes.columns[4:], separator=",", ignore_nulls=True)).to_series()
+    texts = notes.frame.select(
+        pl.concat_str(notes.columns[shared:], separator=",", ignore_nulls=True)
+    ).to_series()
     stimulus = columns.settings(grid.head[:header]).get("stimulus", "")
     trials = timeline.trials(table.text("Trial"))
     recording = replace(

@@ -35,8 +35,7 @@ def events_file(path: Path) -> Path | None:
 
 
 def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
-    people = columns.by_person(table_at(grid, header), "Participant")
-    recordings = [_recording(code, rows) for code, rows in people]
+    recordings = columns.for_each_person(table_at(grid, header), ["Participant"], _recording)
     if len(recordings) == 1 and (other := events_file(path)):
         events_grid = open_grid(other)
         if (events_header := smi_events.header_row(events_grid)) is not None:
@@ -49,7 +48,7 @@ def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
     return recordings
 
 
-def _recording(participant: str, everything: Table) -> GazeRecording:
+def _recording(everything: Table) -> GazeRecording:
     is_message = columns.is_word(everything.optional_text("Type"), "msg")
     is_sample = ~is_message & columns.is_word(everything.optional_text("Category Group"), "", "eye")
     all_ms = everything.numbers(TIME_MS) if everything.find(TIME_MS) else everything.numbers(TIME_US) / 1000
@@ -61,10 +60,8 @@ def _recording(participant: str, everything: Table) -> GazeRecording:
     eyes = {eye: _eye(table, eye, PUPIL_MM if in_mm else PUPIL_PX) for eye in sides[:2]}
     message_ms = (all_ms + timeline.shift_ms[np.maximum(np.cumsum(is_sample) - 1, 0)])[is_message]
     texts = everything.optional_text(*everything.columns[3:4]).filter(is_message)
-    described = smi_events.described(list(table.preamble))
     return replace(
-        described,
-        participant=participant or described.participant,
+        smi_events.described(list(table.preamble)),
         samples=timeline.samples(eyes),
         trials=timeline.trials(trial, stimuli),
         messages=columns.messages(message_ms, smi_events.message_texts(texts)),

@@ -17,6 +17,10 @@ MAX_TRIALS = 20_000
 MAX_TIME_MS = 1e14
 
 
+class NoGazeError(InputError):
+    pass
+
+
 def runs(*keys: pl.Series | NDArray) -> Indices:
     """Numbers the rows from 0, counting up wherever any key changes."""
     frame = pl.DataFrame({str(position): key for position, key in enumerate(keys)})
@@ -49,7 +53,7 @@ class Timeline:
 
     def __init__(self, start_ms: Floats, trial_of_row: Indices, end_ms: Floats | None = None) -> None:
         if not len(start_ms):
-            raise InputError("The table has a header but no gaze data.")
+            raise NoGazeError("The table has a header but no gaze data.")
         if not (abs(start_ms) < MAX_TIME_MS).all():
             raise InputError("A row of gaze data has no time, or an impossible one.")
         self.trial_of_row = trial_of_row
@@ -89,7 +93,7 @@ class Timeline:
         stimulus = blank if stimuli is None else stimuli[self.first_rows].to_list()
         return tuple(
             Trial(
-                name[i] or str(position),
+                name[i].removesuffix(".0") or str(position),
                 float(self._start[i]),
                 float(self._end[i]),
                 stimulus[i],

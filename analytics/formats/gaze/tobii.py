@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from analytics.errors import InputError
 from analytics.formats.gaze import columns
 from analytics.formats.gaze.columns import MS_PER_UNIT, eye_samples, is_word, mean_of, mean_per_group
-from analytics.formats.gaze.timeline import PAUSE_MS, Timeline, first_rows, kinds, restarts, runs
+from analytics.formats.gaze.timeline import PAUSE_MS, Indices, Timeline, first_rows, kinds, restarts, runs
 from analytics.formats.table import Grid, Table, table_at
 from analytics.gaze.recording import (
     Blinks,
@@ -67,21 +68,21 @@ def read_export(grid: Grid, header: int, dialect: Dialect) -> list[GazeRecording
     templates = [name for names in astuple(dialect)[1:] for name in names]
     wanted = [name for eye in SIDES for axis in "XY" for name in spelled(tuple(templates), eye, axis)]
     table = table_at(grid, header, keep=columns.one_of(wanted))
-    return [_recording(code, rows, dialect) for code, rows in columns.by_person(table, *dialect.participant)]
+    return columns.for_each_person(table, dialect.participant, lambda rows: _recording(rows, dialect))
 
 
-def is_valid(codes: pl.Series) -> Any:
+def is_valid(codes: pl.Series) -> NDArray[np.bool_]:
     """Tobii's 0 and 1 mean that the eye was found and told from the other; 2 to 4 that it was not."""
     return codes.str.contains(r"(?i)^(valid|[01]([.,]0*)?)?$").to_numpy()
 
 
-def _recording(participant: str, everything: Table, names: Dialect) -> GazeRecording:
+def _recording(everything: Table, names: Dialect) -> GazeRecording:
     texts = _event_texts(everything, names)
     is_sample = _is_sample(everything, names, texts)
     table = everything.filter(is_sample)
-    clock = table.numbers(*names.time)
+    clock = table.complete_numbers(*names.time)
     ms_per_unit = MS_PER_UNIT[columns.sample_time_unit(clock)]
-    stimuli = table.optional_text(*names.stimulus).str.replace(r"(?i)^no media$", "")
+    stimuli = table.optional_text(*names.stimulus).str.replace(r"(?i)^no\smedia$", "")
     session = runs(table.optional_text(*names.recording), restarts(clock * ms_per_unit))
     timeline = Timeline(clock * ms_per_unit, runs(session, stimuli))
     eyes = _eyes(table, names)
@@ -93,7 +94,7 @@ def _recording(participant: str, everything: Table, names: Dialect) -> GazeRecor
     return GazeRecording(
         format=names.format,
         unit="px",
-        participant=participant or named_above(table),
+        participant=named_above(table),
         trials=_without_short_blanks(timeline.trials(stimuli=stimuli)),
         messages=_messages(everything, names, texts, ms_per_unit, shift_ms),
         screen=screen_of(table, names),
@@ -116,7 +117,7 @@ def _event_texts(table: Table, names: Dialect) -> pl.Series:
     return parts.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series().fill_null("")
 
 
-def _is_sample(table: Table, names: Dialect, event_texts: pl.Series) -> Any:
+def _is_sample(table: Table, names: Dialect, event_texts: pl.Series) -> NDArray[np.bool_]:
     if table.find(*names.sensor):
         return is_word(table.text(*names.sensor), "eye tracker")
     validity = [table.text(column) for eye in SIDES if (column := table.find(*spelled(names.validity, eye)))]
@@ -140,7 +141,7 @@ def _eyes(table: Table, names: Dialect) -> dict[Eye, EyeSamples]:
 
 
 def _events(
-    table: Table, names: Dialect, timeline: Timeline, session: Any, eyes: dict[Eye, EyeSamples]
+    table: Table, names: Dialect, timeline: Timeline, session: Indices, eyes: dict[Eye, EyeSamples]
 ) -> dict[str, Any]:
     """Every sample repeats the index, duration and place of the event that it is part of."""
     movement = table.optional_text(*names.movement).str.to_lowercase()
@@ -171,7 +172,7 @@ def _events(
 
 
 def _fixation_points(
-    table: Table, names: Dialect, axis: str, eyes: dict[Eye, EyeSamples], event: Any
+    table: Table, names: Dialect, axis: str, eyes: dict[Eye, EyeSamples], event: Indices
 ) -> Floats:
     """On the screen: as stated, or else the mean of the fixation's samples."""
     stated = table.optional_numbers(*spelled(names.fixation_point, axis=axis))

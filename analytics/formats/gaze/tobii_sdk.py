@@ -6,7 +6,13 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from analytics.formats.gaze.columns import MS_PER_UNIT, by_person, eye_samples, is_word, sample_time_unit
+from analytics.formats.gaze.columns import (
+    MS_PER_UNIT,
+    eye_samples,
+    for_each_person,
+    is_word,
+    sample_time_unit,
+)
 from analytics.formats.gaze.timeline import Timeline, restarts, runs
 from analytics.formats.gaze.tobii import SIDES, is_valid
 from analytics.formats.table import Grid, Table, find_header, table_at
@@ -49,13 +55,11 @@ def header_row(grid: Grid) -> int | None:
 
 
 def read(path: Path, grid: Grid, header: int) -> list[GazeRecording]:
-    return [
-        _recording(code, rows) for code, rows in by_person(table_at(grid, header), "Subject", "participant")
-    ]
+    return for_each_person(table_at(grid, header), ("Subject", "participant"), _recording)
 
 
-def _recording(participant: str, table: Table) -> GazeRecording:
-    clock = table.numbers(*TIME_COLUMNS)
+def _recording(table: Table) -> GazeRecording:
+    clock = table.complete_numbers(*TIME_COLUMNS)
     t_ms = clock * MS_PER_UNIT[sample_time_unit(clock)]
     trial, stimuli = table.optional_text("TrialID", "trial"), table.optional_text("Stimulus")
     timeline = Timeline(t_ms, runs(trial, stimuli, restarts(t_ms)))
@@ -68,7 +72,6 @@ def _recording(participant: str, table: Table) -> GazeRecording:
     return GazeRecording(
         format="Tobii SDK",
         unit="screen",
-        participant=participant,
         samples=timeline.samples(eyes),
         trials=timeline.trials(trial, stimuli),
         pupil_unit="mm",

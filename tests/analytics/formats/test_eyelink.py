@@ -106,7 +106,7 @@ def test_rows_overrule_the_declared_eyes(read):
 
 def test_href_is_not_taken_for_pixels(read):
     recording = read(
-        block(sample(100), "EFIX L 100\t140\t41\t-3000\t900\t50.0\t60.0\t800", declared="HREF\tLEFT")
+        block(sample(100), "EFIX L 100\t140\t41\t-3000\t900\t800\t50.0\t60.0\t800", declared="HREF\tLEFT")
     )
     assert (recording.unit, recording.event_unit, recording.fixations.x[0]) == ("href", "px", 50)
 

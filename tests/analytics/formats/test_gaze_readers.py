@@ -211,3 +211,14 @@ def test_describe_counts_lost_samples_and_both_eyes_fixations():
     summary = describe(FILES / "eyelink.asc")
     assert summary.items() >= {"kind": "gaze", "samples": 6, "rate_hz": 500, "fixations": 2}.items()
     assert describe(FILES / "tobii_sdk.tsv")["fixations"] is None
+
+
+def test_a_person_without_fixations_does_not_spoil_the_others(tmp_path):
+    path = tmp_path / "report"
+    path.write_text("RECORDING_SESSION_LABEL,CURRENT_FIX_DURATION\nanna,.\nben,200\n")
+    assert read_gaze(path).participant == "ben"
+
+
+def test_describe_tells_fnirs_from_gaze(real_data):
+    files = sorted((real_data / "nirs").rglob("*.wl1"))[:1] + sorted((real_data / "nirs").rglob("*.nirs"))[:1]
+    assert [describe(path)["kind"] for path in (*files, files[0].parent)] == ["nirs"] * 3

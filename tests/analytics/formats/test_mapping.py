@@ -1,4 +1,6 @@
 import json
+import re
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -79,3 +81,25 @@ def test_a_mapping_for_other_columns_asks_again_and_leaves_vendors_alone():
 def test_a_bad_stored_mapping_is_refused(stored):
     with pytest.raises(InputError, match="mapping"):
         ColumnMapping.from_json(stored)
+
+
+def test_pixels_from_the_bottom_need_the_screens_height(tmp_path):
+    (tmp_path / "t").write_text("x,y\n10,100\n")
+    mapping = ColumnMapping(x="x", y="y", rate_hz=50, unit="px", y_grows_upward=True)
+    assert "height" in str(question(tmp_path / "t", mapping))
+    recording = read_gaze(tmp_path / "t", replace(mapping, screen_height_px=768))
+    assert_allclose(recording.samples.eyes["combined"].y, [668])
+
+
+def test_the_examples_in_the_guide_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, source in {
+        "p01.asc": "eyelink.asc",
+        "fixation_report.xls": "data_viewer.txt",
+        "gaze.csv": "own_samples.csv",
+    }.items():
+        shutil.copy(FILES / source, name)
+    names = {}
+    for example in re.findall(r"(?s)```python\n(.*?)```", (FILES.parents[3] / "docs/formats.md").read_text()):
+        exec(example, names)
+    assert (len(names["first_trial"].samples), len(names["people"])) == (4, 2)

@@ -83,7 +83,8 @@ def test_other_cells_settle_what_a_mark_means(tmp_path, text, expected):
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
-        ("a;b\n1,234;1\n", "Row 2 of column “a” holds “1,234”, which is not clear as a number"),
+        ("a;b\n1,234;1\n", "Row 2 of column “a” holds “1,234”, which may or may not"),
+        ("a;b\n659;1\n1.508;1\n", "Row 3 .* thousands mark"),
         ("a,b\n1,2\n\nfive,6\n", "Row 4 of column “a” holds “five”"),
         ("a,b\n1,2\n1,2\n3,4,5\n", "Row 4 has 3 cells"),
         ('a,b\n"1\n3,4\n', "quote mark"),
@@ -99,3 +100,30 @@ def test_other_cells_settle_what_a_mark_means(tmp_path, text, expected):
 def test_bad_tables_are_refused_with_their_cause(tmp_path, content, cause):
     with pytest.raises(InputError, match=cause):
         read_table(write(tmp_path, content)).numbers("a")
+
+
+def test_repeated_headers_and_a_last_row_of_totals_are_not_data(tmp_path):
+    table = read_table(write(tmp_path, "who,n\nann,1\nwho,n\nben,2\nTotal,3\n\n"))
+    assert table.frame.rows() == [("ann", "1"), ("ben", "2")]
+
+
+def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book") as book:
+        sheet = book.add_worksheet()
+        sheet.write("A1", "a")
+        sheet.write("XFD4000", "stray")
+    with pytest.raises(InputError, match="spans more than"):
+        read_table(tmp_path / "book")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("ENCODING TEST ÄÖÜ", "utf-8"),
+        ("Zoë", "cp1252"),
+        ("Иван Петров", "cp1251"),
+        ("山田太郎と佐藤花子", "cp932"),
+    ],
+)
+def test_a_few_letters_are_enough_to_keep_a_name(tmp_path, name, encoding):
+    assert read_table(write(tmp_path, f"a,b\n{name},1\n".encode(encoding))).text("a")[0] == name
