@@ -1,0 +1,72 @@
+// Mouse, pen and first finger: every sample that the browser has, and clicks.
+import { listen } from "./guard";
+import type { Pointer } from "./page/layout";
+import type { Visit } from "./visit";
+import { ACTIONS, MOUSE, PEN, TOUCH } from "./wire";
+
+const CLICK = 0;
+const GONE = 1;
+
+/** `onActivity` is told whether the pointer has crossed onto another element. */
+export function watchInput(
+  visit: Visit,
+  pointer: Pointer,
+  onActivity: (hasCrossed?: boolean) => void,
+  signal: AbortSignal,
+): void {
+  let kind = MOUSE;
+  /** Once a finger or pen scrolls the page, its pointer events end and only its touch events go on. */
+  let isScrolling = false;
+
+  function sample(time: number, { clientX, clientY }: PointerEvent | Touch): void {
+    pointer.x = clientX;
+    pointer.y = clientY;
+    visit.add(kind, [time, clientX, clientY]);
+  }
+
+  function gone(time: number): void {
+    visit.add(ACTIONS, [time, GONE, pointer.x, pointer.y]);
+    pointer.target = undefined;
+    isScrolling = false;
+    onActivity(true);
+  }
+
+  const on = <E extends Event>(types: string, handler: (event: E) => void) =>
+    listen(window, types, handler, signal);
+
+  on("pointermove pointerdown", (event: PointerEvent) => {
+    if (!event.isPrimary) return;
+    const { pointerType, target } = event;
+    kind = pointerType === "touch" ? TOUCH : pointerType === "pen" ? PEN : MOUSE;
+    isScrolling = false;
+    // The browser sends one event a frame, with the moves in between folded into it.
+    const moves = event.getCoalescedEvents?.();
+    if (moves?.length > 1) for (const move of moves) sample(move.timeStamp, move);
+    else sample(event.timeStamp, event);
+    onActivity(target !== pointer.target);
+    pointer.target = target as Node;
+  });
+  on("pointercancel", (event: PointerEvent) => {
+    isScrolling ||= event.isPrimary && kind !== MOUSE;
+    pointer.target = undefined;
+  });
+  on("touchmove", (event: TouchEvent) => isScrolling && sample(event.timeStamp, event.touches[0]));
+  on(
+    "touchend touchcancel",
+    (event: TouchEvent) => isScrolling && !event.touches.length && gone(event.timeStamp),
+  );
+  // Not capturing, or it would run for every element that the pointer leaves.
+  document.documentElement.addEventListener(
+    "pointerleave",
+    (event) => event.isPrimary && !isScrolling && gone(event.timeStamp),
+    { signal },
+  );
+  // A click made by a key or a script has no place, and a count of 0.
+  on(
+    "click",
+    (event: MouseEvent) =>
+      event.detail && visit.add(ACTIONS, [event.timeStamp, CLICK, event.clientX, event.clientY]),
+  );
+  // Only that someone is there: the key itself is never looked at.
+  on("keydown", () => onActivity());
+}

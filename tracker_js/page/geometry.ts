@@ -1,0 +1,125 @@
+// Decides when to measure the page, and spreads the work so that the page never waits for us.
+import { later, listen } from "../guard";
+import type { Visit } from "../visit";
+import { VIEWPORT } from "../wire";
+import { createLayout, type LastRoute, LOOK, MEASURE, type Pointer, SEARCH } from "./layout";
+
+const SLICE_MS = 6;
+const LOOK_DELAY_MS = 300;
+const MEASURE_DELAY_MS = 100;
+/** On a page that never stops changing, we rest this many times as long as we worked. */
+const REST_FACTOR = 30;
+const MAX_REST_MS = 2_000;
+
+export function watchGeometry(
+  visit: Visit,
+  pointer: Pointer,
+  lastRoute: LastRoute,
+  /** Asked before each pass. */
+  isWanted: () => boolean,
+  signal: AbortSignal,
+) {
+  const { frames, pass } = createLayout(visit, pointer, lastRoute);
+  let dueDepth = 0;
+  let noticedAt = 0;
+  let checkAll = false;
+  let isBusy = false;
+  let restMs = 0;
+
+  function work(steps: Generator<void>, depth: number, workedMs: number): void {
+    if (signal.aborted) return;
+    const start = performance.now();
+    let isDone = true;
+    try {
+      frames.expire();
+      while (isDone && !steps.next().done) isDone = performance.now() - start < SLICE_MS;
+    } finally {
+      const totalMs = workedMs + performance.now() - start;
+      if (!isDone) later(() => work(steps, depth, totalMs));
+      else {
+        if (depth > LOOK) restMs = Math.min(totalMs * REST_FACTOR, MAX_REST_MS);
+        isBusy = false;
+        if (dueDepth) request(dueDepth);
+      }
+    }
+  }
+
+  function begin(): void {
+    isBusy = isWanted();
+    if (!isBusy) return;
+    const depth = dueDepth;
+    const steps = pass(depth, noticedAt, checkAll);
+    dueDepth = 0;
+    checkAll = false;
+    work(steps, depth, 0);
+  }
+
+  function request(depth: number): void {
+    if (depth > dueDepth) {
+      if (dueDepth < MEASURE) noticedAt = performance.now();
+      dueDepth = depth;
+    }
+    if (isBusy) return;
+    isBusy = true;
+    later(begin, dueDepth > LOOK ? Math.max(MEASURE_DELAY_MS, restMs) : LOOK_DELAY_MS);
+  }
+
+  function recordViewport(time: number): void {
+    const { offsetLeft, offsetTop, width, height } = visualViewport as VisualViewport;
+    visit.set(VIEWPORT, [
+      time,
+      innerWidth,
+      innerHeight,
+      offsetLeft,
+      offsetTop,
+      width,
+      height,
+      devicePixelRatio * 100,
+    ]);
+  }
+
+  const remeasure = () => request(MEASURE);
+  const mutations = new MutationObserver((records) =>
+    request(
+      records.some((record) => !/^(class|style)$/.test(record.attributeName as string)) ? SEARCH : MEASURE,
+    ),
+  );
+  mutations.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+  listen(signal, "abort", () => mutations.disconnect());
+  listen(document, "load animationend", remeasure, signal);
+  listen(document.fonts, "loadingdone", remeasure, signal);
+  listen(window, "resize", remeasure, signal);
+  listen(visualViewport, "resize scroll", (event) => recordViewport(event.timeStamp), signal);
+  listen(
+    document,
+    "transitionend",
+    // Links and buttons fade their colours on every hover, which moves nothing.
+    (event: TransitionEvent) => /color|shadow/.test(event.propertyName) || remeasure(),
+    signal,
+  );
+
+  recordViewport(0);
+  dueDepth = SEARCH;
+  isBusy = true;
+  later(begin);
+
+  return {
+    look: () => request(LOOK),
+
+    scrolled(event: Event): void {
+      frames.scrolled(event.target, event.timeStamp);
+      request(LOOK);
+    },
+
+    /** Catches what no event announces, such as a style sheet that a script has edited. */
+    check(): void {
+      checkAll = true;
+      request(lastRoute.patientUntil ? SEARCH : LOOK);
+    },
+
+    recordAll(): void {
+      recordViewport(performance.now());
+      remeasure();
+    },
+  };
+}
