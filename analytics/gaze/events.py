@@ -28,6 +28,7 @@ class Signal:
 
     trace: Trace  # in the recording's unit
     degrees: Trace | None
+    scaled: Trace  # what the detector saw: in degrees, or else scaled by its noise
     pupil: Floats
     labels: Labels | None  # None if the rate is too low
 
@@ -117,12 +118,12 @@ def _signal(
     trace = Trace.of(part.samples.t_ms, samples.x, samples.y)
     angles = geometry.to_degrees(trace.x, trace.y, part.unit, part.screen)
     degrees = replace(trace, x=angles[0], y=angles[1]) if angles else None
-    labels = None
+    scaled, labels = degrees or scaled_by_noise(trace), None
     if (rate_hz or 0) >= MIN_DETECTION_HZ:
         # Blinks and precision come from the samples even where fixations do not.
         method = detector if detector in ("ivt", "idt") else "adaptive"
-        labels = detect(degrees or scaled_by_noise(trace), method, parameters.thresholds)
-    return Signal(trace, degrees, samples.pupil, labels)
+        labels = detect(scaled, method, parameters.thresholds)
+    return Signal(trace, degrees, scaled, samples.pupil, labels)
 
 
 def _blinks(trace: Trace, labels: Labels) -> Blinks:
@@ -132,7 +133,7 @@ def _blinks(trace: Trace, labels: Labels) -> Blinks:
 
 def _fixations(signal: Signal, labels: Labels) -> Fixations:
     trace = signal.trace
-    first, last = fixation_runs(trace, labels)
+    first, last = fixation_runs(signal.scaled, labels)
     x, y, pupil = (
         _means(values, labels == FIXATION, first, last) for values in (trace.x, trace.y, signal.pupil)
     )

@@ -19,7 +19,7 @@ from analytics.jit import kernel
 
 STRAY = -1
 MAX_DRIFT = 2.5
-BEAM, BEAM_PER_LINE = 48, 8
+BEAM, BEAM_PER_LINE = 16, 3
 BEAM_DEPTH = 25.0  # in log likelihood, below the best path
 
 
@@ -140,16 +140,14 @@ def _best_steps(
     """The best ways to extend the paths by one fixation: their scores, paths and chosen lines."""
     options = np.append(np.flatnonzero(np.abs(y - text.y) < MAX_DRIFT), STRAY)
     scores = np.empty((len(paths.score), len(options)))
-    mean, covariance = paths.mean[0].copy(), paths.covariance[0].copy()
+    decayed = weights * model.line_decay
+    line_variance = predict(weights, model.line_noise, weights, model.drift)[1] - model.drift.scatter**2
     for row, line in enumerate(paths.line):
         wander(paths.mean[row], paths.covariance[row], model.drift)
         staying = predict(paths.mean[row], paths.covariance[row], weights, model.drift)
-        for j in range(len(mean)):
-            mean[j] = paths.mean[row, j]
-            for k in range(len(mean)):
-                covariance[j, k] = paths.covariance[row, j, k]
-        change_line(mean, covariance, model)
-        moving = predict(mean, covariance, weights, model.drift)
+        moving = predict(paths.mean[row], paths.covariance[row], decayed, model.drift)
+        moving = moving[0], moving[1] + line_variance
+        down, up = _sweep_chances(line, paths.x[row], x, text, habits)
         stray = habits.stray_again if paths.choice[row] == STRAY else habits.stray
         stray = min(0.6, stray * (0.75 + (habits.brief_ms / duration_ms) ** 2))
         for column, option in enumerate(options):
@@ -159,7 +157,7 @@ def _best_steps(
             else:
                 expected, variance = staying if line in (option, STRAY) else moving
                 outside = max(text.start[option] - x, x - text.end[option], 0.0) / habits.overshoot
-                chance = _move_chance(line, option, paths.furthest[row], paths.x[row], x, text, habits)
+                chance = _move_chance(line, option, paths.furthest[row], down, up, habits)
                 gain = np.log((1 - stray) * chance / (1 + outside * outside))
                 gain += log_density(y - text.y[option] - expected, variance, model.drift)
             scores[row, column] = paths.score[row] + gain
@@ -218,19 +216,24 @@ def _advance(
 
 
 @kernel
-def _move_chance(
-    source: int, target: int, furthest: int, from_x: float, to_x: float, text: _Text, habits: Habits
-) -> float:
-    """The chance of going from one line to another, given the horizontal move."""
+def _sweep_chances(line: int, from_x: float, to_x: float, text: _Text, habits: Habits) -> tuple[float, float]:
+    """The chances of going down a line and up a line, given the horizontal move."""
+    down = up = 0.0
+    if 0 <= line < len(text.y) - 1:
+        length = max(text.end[line] - text.start[line], 0.3)
+        back = (from_x - text.start[line] - (to_x - text.start[line + 1])) / length
+        if to_x < text.end[line] + habits.overshoot < text.start[line + 1]:
+            back = 0.0  # the next line is in another column
+        down = habits.next_line + 0.97 / (1 + np.exp((habits.sweep_share - back) / habits.sweep_softness))
+    if line > 0:  # a long jump forward is often a look back at the end of the line above
+        up = habits.previous_line + 0.5 / (1 + np.exp((0.6 - to_x + from_x) / habits.sweep_softness))
+    return down, up
+
+
+@kernel
+def _move_chance(source: int, target: int, furthest: int, down: float, up: float, habits: Habits) -> float:
     if source == STRAY:
         return 1.0 if target == 0 else habits.late_start
-    down = up = 0.0
-    if source + 1 < len(text.y):
-        length = max(text.end[source] - text.start[source], 0.3)
-        back = (from_x - text.start[source] - (to_x - text.start[source + 1])) / length
-        down = habits.next_line + 0.97 / (1 + np.exp((habits.sweep_share - back) / habits.sweep_softness))
-    if source > 0:  # a long jump forward is often a look back at the end of the line above
-        up = habits.previous_line + 0.5 / (1 + np.exp((0.6 - to_x + from_x) / habits.sweep_softness))
     if target == source:
         return max(1 - down - up, 0.01)
     chance = (

@@ -10,6 +10,7 @@ from analytics.gaze.trace import Floats, Indices, Mask
 # Where lines are unknown, a return sweep goes back over this share of the text's width and lands lower.
 SWEEP_SHARE = 0.4
 SWEEP_DROP = 0.02  # of its length
+RECENT_FIXATIONS = 200
 SWEEP_DEG = 10.0  # where positions are unknown too
 
 
@@ -59,7 +60,8 @@ def _likely_sweeps(events: TrialEvents, before: Indices, after: Indices) -> Mask
     sweeps = length > SWEEP_SHARE * (np.nanmax(x) - np.nanmin(x))
     for i in np.flatnonzero(sweeps & (before >= 0) & (after >= 0)):
         # Lines can slope, so compare the landing with where the eye last was in that part of the screen.
-        near = np.flatnonzero(np.abs(x[: after[i]] - x[after[i]]) < length[i] / 3)
+        recent = np.arange(max(0, after[i] - RECENT_FIXATIONS), after[i])
+        near = recent[np.abs(x[recent] - x[after[i]]) < length[i] / 3]
         earlier_y = np.median(y[near[-3:]]) if len(near) else y[before[i]]
         sweeps[i] = y[after[i]] - earlier_y > SWEEP_DROP * length[i]
     return sweeps

@@ -1,6 +1,7 @@
 """A gaze trace made fit for differentiation, whatever its rate, gaps and jitter."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,7 @@ Indices = NDArray[np.int64]
 # A step this much longer than the usual one means that samples are missing.
 GAP_STEPS = 2.5
 SHORTEST_GAP_MS = 20.0
+MAX_FIT_SAMPLES = 24  # a wide window at a high rate is thinned to this many
 
 
 @dataclass(frozen=True)
@@ -40,12 +42,12 @@ class Trace:
         adjoins_next = (steps > 0) & (steps <= max(GAP_STEPS * step_ms, SHORTEST_GAP_MS))
         return cls(times, xs, ys, step_ms, ~(np.isfinite(xs) & np.isfinite(ys)), adjoins_next)
 
-    @property
+    @cached_property
     def end_ms(self) -> Floats:
         """A sample lasts until the next one, or for one usual step where none follows."""
         return np.where(self.adjoins_next, np.roll(self.t_ms, -1), self.t_ms + self.step_ms)
 
-    @property
+    @cached_property
     def linked(self) -> Mask:
         """Whether the eye was seen on both this sample and one that follows directly."""
         return self.adjoins_next & ~self.lost & ~np.roll(self.lost, -1)
@@ -110,12 +112,12 @@ def _slopes(t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: fl
         low = first - 1 if first == last and linked[i - 1] else first
         if low == last:
             continue
-        mean_ms = t_ms[low : last + 1].mean()
-        spread = along_x = along_y = 0.0
-        for j in range(low, last + 1):
-            offset_ms = t_ms[j] - mean_ms
-            spread += offset_ms * offset_ms
-            along_x += offset_ms * (x[j] - x[i])
-            along_y += offset_ms * (y[j] - y[i])
-        vx[i], vy[i] = 1000 * along_x / spread, 1000 * along_y / spread
+        count = sum_t = sum_x = sum_y = sum_tt = sum_tx = sum_ty = 0.0
+        for j in range(low, last + 1, 1 + (last - low) // MAX_FIT_SAMPLES):
+            dt, dx, dy = t_ms[j] - t_ms[i], x[j] - x[i], y[j] - y[i]
+            count, sum_t, sum_x, sum_y = count + 1, sum_t + dt, sum_x + dx, sum_y + dy
+            sum_tt, sum_tx, sum_ty = sum_tt + dt * dt, sum_tx + dt * dx, sum_ty + dt * dy
+        if (spread := count * sum_tt - sum_t * sum_t) > 0:
+            vx[i] = 1000 * (count * sum_tx - sum_t * sum_x) / spread
+            vy[i] = 1000 * (count * sum_ty - sum_t * sum_y) / spread
     return vx, vy

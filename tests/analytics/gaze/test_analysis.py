@@ -215,3 +215,11 @@ def test_opening_a_recording_loads_nothing_slow():
     code = "import sys, analytics.gaze.recording, analytics.gaze.indicators; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout
     assert not {"numba", "polars", "scipy"} & set(loaded.split())
+
+
+def test_scattered_dropouts_split_no_event():
+    recording = of_samples()
+    recording.samples.eyes["left"].x[5::7] = np.nan
+    analysis = analyse(recording, Parameters(direction="ltr"))
+    assert (len(analysis.fixations), analysis.saccades["kind"].to_list()) == (10, KINDS)
+    assert analysis.quality.loss == pytest.approx(1 / 7, abs=0.01)

@@ -94,3 +94,9 @@ def test_no_event_is_made_of_missing_data(samples, detector):
 def test_bad_input_is_refused_with_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         label_samples(*arguments)
+
+
+def test_a_spike_is_no_saccade():
+    t, x, y = staircase(500)
+    x[70] += 3
+    assert count(label_samples(t, x, y), "saccade") == 9

@@ -8,6 +8,7 @@ from analytics.gaze import Parameters, analyse
 from analytics.gaze.indicators import MEASURES
 from analytics.gaze.report import indicator_table
 from analytics.simulation.lab_gaze import simulate_study
+from benchmarks.harness import ROOT
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +76,10 @@ def test_copco_gives_regressions_without_positions(real_data):
     assert table["direction"].unique().to_list() == ["ltr"]
     assert table["fixation_x_px"].is_null().all()
     assert 0.1 < table.select(pl.sum("regression_count") / pl.sum("saccade_count")).item() < 0.35
+
+
+def test_the_example_in_the_docs_runs(folder, monkeypatch, capsys):
+    page = (ROOT / "docs/methods/gaze.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(folder)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert "('bread.ias', 'maps.ias', 'sampling.ias')" in capsys.readouterr().out
