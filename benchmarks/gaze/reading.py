@@ -62,9 +62,11 @@ def measure(data: Path) -> dict[str, Any]:
             name: _run(ours if name == "readsense" else peer, name, FAILURES, *asc_files) for name in READERS
         }
         long, longer = (write_asc(Path(scratch, f"{n}.asc"), n) for n in (1_000_000, 10_000_000))
-        seconds, peak_mb = _run(ours, "readsense", TIMING, long, 5)
-        mne_seconds, mne_peak_mb = _run(peer, "mne", TIMING, long, 2)
-        longer_seconds, longer_peak_mb = _run(ours, "readsense", TIMING, longer, 3)
+        # In turns, so that a busy spell on the machine falls on all three alike.
+        jobs = [(ours, "readsense", long, 3), (peer, "mne", long, 2), (ours, "readsense", longer, 2)]
+        rounds = [[_run(python, name, TIMING, *rest) for python, name, *rest in jobs] for _ in range(2)]
+    best = np.min(rounds, axis=0).tolist()
+    (seconds, peak_mb), (mne_seconds, mne_peak_mb), (longer_seconds, longer_peak_mb) = best
     return {
         "files": len(facts),
         "files_matching_facts": sum(_matches(path, own) for path, own in facts.items()),

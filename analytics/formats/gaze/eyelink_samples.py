@@ -10,12 +10,13 @@ import polars as pl
 
 from analytics.errors import InputError
 from analytics.formats.gaze.timeline import in_time_order
-from analytics.gaze.recording import Eye, EyeSamples, Samples
+from analytics.gaze.recording import Eye, EyeSamples, Floats, Samples
 
 MAX_OTHER_LINES = 5_000_000
 MAX_LINE_BYTES = 2**20
 OFF_SCALE = 32767  # some converters write a huge number for a lost position
 
+_NAN = np.float64(np.nan).tobytes()
 _NUMBER = rb"(?:[-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d+)?|\.|[Nn]a[Nn])"
 _SAMPLE_START = re.compile(rb"\d+(\.\d+)?(\t|( +%b){3}(\s|$))" % _NUMBER)
 _BINOCULAR_STATUS = re.compile(rb"[.ICR]{5}")
@@ -30,7 +31,8 @@ class SampleParser:
         self._eyes: tuple[Eye, ...] = ()  # of the pending rows
         self._is_new_block = True
         self._pending: list[bytes] = []
-        self._parts: list[pl.DataFrame] = []
+        # Byte arrays grow in place, so a long recording is never held twice.
+        self._columns: dict[str, bytearray] = {}
 
     def split(self, chunks: Iterable[bytes]) -> None:
         for chunk in _whole_lines(chunks):
@@ -73,22 +75,27 @@ class SampleParser:
             self._pending.append(lines[start:])
 
     def _parse_pending(self) -> None:
-        if self._pending:
-            part = _parse(b"".join(self._pending), 1 + 3 * len(self._eyes))
-            part.columns = ["time", *(f"{eye} {name}" for eye in self._eyes for name in ("x", "y", "pupil"))]
-            self._parts.append(part)
-            self._pending = []
+        if not self._pending:
+            return
+        part = _parse(b"".join(self._pending), 1 + 3 * len(self._eyes))
+        part.columns = ["time", *(f"{eye} {name}" for eye in self._eyes for name in ("x", "y", "pupil"))]
+        self._pending = []
+        earlier_rows = len(self._columns.get("time", b"")) // len(_NAN)
+        for name in set(part.columns) - set(self._columns):
+            self._columns[name] = bytearray(_NAN * earlier_rows)
+        for name, column in self._columns.items():
+            column.extend(part[name].to_numpy().data if name in part else _NAN * len(part))
 
     def samples(self) -> Samples:
-        if not self._parts:
+        if not self._columns.get("time"):
             return Samples()
-        rows = pl.concat(self._parts, how="diagonal")
-        eyes = {eye: _eye(rows, eye) for eye in get_args(Eye) if f"{eye} x" in rows}
-        return in_time_order(Samples(rows["time"].to_numpy(writable=True), eyes))
+        columns = {name: np.frombuffer(column) for name, column in self._columns.items()}
+        eyes = {eye: _eye(columns, eye) for eye in get_args(Eye) if f"{eye} x" in columns}
+        return in_time_order(Samples(columns["time"], eyes))
 
 
-def _eye(rows: pl.DataFrame, eye: Eye) -> EyeSamples:
-    x, y, pupil = (rows[f"{eye} {name}"].to_numpy(writable=True) for name in ("x", "y", "pupil"))
+def _eye(columns: dict[str, Floats], eye: Eye) -> EyeSamples:
+    x, y, pupil = (columns[f"{eye} {name}"] for name in ("x", "y", "pupil"))
     lost = ~((x > -OFF_SCALE) & (x < OFF_SCALE) & (y > -OFF_SCALE) & (y < OFF_SCALE))
     x[lost] = y[lost] = pupil[lost | (pupil <= 0)] = np.nan
     return EyeSamples(x, y, pupil)

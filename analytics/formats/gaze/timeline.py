@@ -111,5 +111,5 @@ def whole_trial(start_ms: Floats, end_ms: Floats | None = None) -> tuple[Trial, 
 
 
 def in_time_order(samples: Samples) -> Samples:
-    ordered = (np.diff(samples.t_ms) >= 0).all()
+    ordered = (samples.t_ms[1:] >= samples.t_ms[:-1]).all()
     return samples if ordered else samples[np.argsort(samples.t_ms, kind="stable")]
