@@ -112,12 +112,21 @@ def _slopes(t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: fl
         low = first - 1 if first == last and linked[i - 1] else first
         if low == last:
             continue
-        count = sum_t = sum_x = sum_y = sum_tt = sum_tx = sum_ty = 0.0
-        for j in range(low, last + 1, 1 + (last - low) // MAX_FIT_SAMPLES):
-            dt, dx, dy = t_ms[j] - t_ms[i], x[j] - x[i], y[j] - y[i]
-            count, sum_t, sum_x, sum_y = count + 1, sum_t + dt, sum_x + dx, sum_y + dy
-            sum_tt, sum_tx, sum_ty = sum_tt + dt * dt, sum_tx + dt * dx, sum_ty + dt * dy
-        if (spread := count * sum_tt - sum_t * sum_t) > 0:
-            vx[i] = 1000 * (count * sum_tx - sum_t * sum_x) / spread
-            vy[i] = 1000 * (count * sum_ty - sum_t * sum_y) / spread
+        vx[i], vy[i] = _fit(t_ms, x, y, low, last)
     return vx, vy
+
+
+@kernel
+def _fit(t_ms: Floats, x: Floats, y: Floats, first: int, last: int) -> tuple[float, float]:
+    count, sum_t, sum_x, sum_y, sum_tt, sum_tx, sum_ty = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
+    for j in range(first, last + 1, 1 + (last - first) // MAX_FIT_SAMPLES):
+        dt, dx, dy = t_ms[j] - t_ms[first], x[j] - x[first], y[j] - y[first]
+        count += 1
+        sum_t += dt
+        sum_x += dx
+        sum_y += dy
+        sum_tt += dt * dt
+        sum_tx += dt * dx
+        sum_ty += dt * dy
+    per_second = 1000 / max(count * sum_tt - sum_t * sum_t, 1e-12)
+    return per_second * (count * sum_tx - sum_t * sum_x), per_second * (count * sum_ty - sum_t * sum_y)
