@@ -19,6 +19,7 @@ _HASH_BITS = 20
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _FIRST_CJK = 0x2E80
 _ROUNDS = 40
+_LEAST_SCALE = 0.2  # or chance overlaps between unrelated texts would count
 
 
 def place_topics(texts: Sequence[str]) -> Floats:
@@ -26,6 +27,9 @@ def place_topics(texts: Sequence[str]) -> Floats:
     if not len(texts):
         return np.empty((0, 3))
     similarity = text_similarity(texts)
+    # Related prose shares only a little of its wording, so likeness is judged against the course's own.
+    nearest = np.median((similarity - np.eye(len(texts))).max(axis=1))
+    similarity = np.minimum(similarity / np.clip(2 * nearest, _LEAST_SCALE, 1), 1)
     angles = np.radians(NEAREST_DEG + (FARTHEST_DEG - NEAREST_DEG) * (1 - similarity) ** 3)
     wanted = 2 * np.sin(angles / 2)
     weights = wanted**-2  # near neighbours matter most, since only they merge
