@@ -2,7 +2,6 @@
 
 import os
 import secrets
-from importlib.resources import files
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -38,9 +37,13 @@ SECURE_HSTS_SECONDS = 365 * 86_400 if SESSION_COOKIE_SECURE else 0
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 # web.limits caps each body before Django reads it.
 DATA_UPLOAD_MAX_MEMORY_SIZE = None
+DATA_UPLOAD_MAX_NUMBER_FILES = 400
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest page
 
 INSTALLED_APPS = [
     "readsense_site.server",
+    "readsense_site.results",
+    "readsense_site.readings",
     "readsense_site.nirs",
     "readsense_site.lab",
     "readsense_site.tracking",
@@ -63,8 +66,8 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
-    "readsense_site.web.middleware.CompressText",
     "servestatic.middleware.ServeStaticMiddleware",
+    "readsense_site.web.middleware.CompressPages",
     "readsense_site.web.middleware.SafeHeaders",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -99,7 +102,7 @@ TIME_ZONE = env("READSENSE_TIME_ZONE", default="UTC")
 LANGUAGE_CODE = "en-gb"
 
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ASSETS_DIR / "static", ("plotly", str(files("plotly") / "package_data"))]
+STATICFILES_DIRS = [ASSETS_DIR / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 600
 MEDIA_ROOT = DATA_DIR / "files"

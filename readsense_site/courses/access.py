@@ -1,18 +1,11 @@
 """Who may see what in a course. Anyone else gets 404, so that they learn nothing."""
 
-from django.db.models import QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
-from readsense_site.courses.models import Course, Enrolment, Role
+from readsense_site.courses.groups import Group
+from readsense_site.courses.models import Course, Enrolment, Page
 from readsense_site.people.models import User
-
-
-def staff_courses(user: User) -> QuerySet[Course]:
-    return Course.objects.filter(enrolments__person=user.person_id, enrolments__role=Role.STAFF)
-
-
-def staff_course(user: User, course_id: int) -> Course:
-    return get_object_or_404(staff_courses(user), pk=course_id)
 
 
 def own_enrolment(user: User, course_id: int) -> Enrolment:
@@ -21,14 +14,26 @@ def own_enrolment(user: User, course_id: int) -> Enrolment:
     )
 
 
-def students_of(course: Course) -> QuerySet[Enrolment]:
-    return course.enrolments.exclude(role=Role.STAFF).select_related("person")
+def staff_member(user: User, course_id: int) -> Enrolment:
+    viewer = own_enrolment(user, course_id)
+    if not viewer.is_staff:
+        raise Http404
+    return viewer
+
+
+def staff_course(user: User, course_id: int) -> Course:
+    return staff_member(user, course_id).course
+
+
+def staff_and_page(user: User, course_id: int, page_id: int) -> tuple[Enrolment, Page]:
+    viewer = staff_member(user, course_id)
+    return viewer, get_object_or_404(viewer.course.pages, pk=page_id)
 
 
 def viewer_and_student(user: User, course_id: int, student_id: int) -> tuple[Enrolment, Enrolment]:
     """Staff see every student of their course; a student sees only themselves."""
     viewer = own_enrolment(user, course_id)
-    students = students_of(viewer.course)
+    students = Group(viewer.course).students.select_related("person")
     return viewer, get_object_or_404(
         students if viewer.is_staff else students.filter(pk=viewer.pk), pk=student_id
     )

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 
+from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
 
 UPDATE_STUDENT = "results.update_student"
 UPDATE_PAGE = "results.update_page"
 UPDATE_COURSE = "results.update_course"
 PLACE_TOPICS = "results.place_topics"
+WARM_UP = "results.warm_up"
 
 # About twice what one student's update costs, so that reruns leave half of a worker free at any class size.
 SPACING_PER_STUDENT_S = 0.05
@@ -27,6 +29,12 @@ def pages_changed(page_ids: Iterable[int], delay_s: float = 0) -> None:
 
 def course_changed(course_id: int, delay_s: float = 0) -> None:
     outbox.enqueue(UPDATE_COURSE, [course_id], delay_s)
+
+
+def class_changed(course: Course) -> None:
+    """Who is in the class or in its sections."""
+    pages_changed(course.pages.values_list("pk", flat=True))
+    course_changed(course.pk)
 
 
 def topics_changed(course_id: int) -> None:

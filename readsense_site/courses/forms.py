@@ -66,9 +66,7 @@ class TopicForm(forms.Form):
     merge_into = TopicChoice("Merge into", "Keep it as a topic of its own")
 
     def __init__(self, data: Any, topic: Topic) -> None:
-        centre = (
-            dict(zip("xyz", topic.centre, strict=True)) if topic.is_placed_by_staff and topic.centre else {}
-        )
+        centre = dict(zip("xyz", topic.staff_centre or (), strict=False))
         super().__init__(data, initial={"name": topic.name, **centre})
         self.fields["name"].widget.attrs["placeholder"] = str(topic)
         others = topic.course.topics.exclude(pk=topic.pk).select_related("heading")

@@ -32,7 +32,7 @@ def accept_invitation(invitation: StaffInvitation, person: Person) -> bool:
         person=person,
         defaults={"role": Role.STAFF, "shares_activity": None, "shares_gaze": None},
     )
-    recount(invitation.course)
+    changes.class_changed(invitation.course)
     return True
 
 
@@ -40,9 +40,4 @@ def accept_invitation(invitation: StaffInvitation, person: Person) -> bool:
 def remove(enrolment: Enrolment) -> None:
     """Also deletes all that was recorded about them in this course."""
     enrolment.delete()
-    recount(enrolment.course)
-
-
-def recount(course: Course) -> None:
-    changes.pages_changed(course.pages.values_list("pk", flat=True))
-    changes.course_changed(course.pk)
+    changes.class_changed(enrolment.course)

@@ -1,5 +1,10 @@
+import math
+import re
+
 from django.db import models
 
+from analytics.visit import Block as SeenBlock
+from analytics.visit import BlockKind
 from readsense_site.people.models import Invitation, Person, new_code, new_secret
 
 TITLE_CHARACTERS = 200
@@ -37,6 +42,20 @@ class Site(models.Model):
         return self.origin
 
 
+class Section(models.Model):
+    """A part of the class, such as a tutorial group."""
+
+    course = models.ForeignKey(Course, models.CASCADE, related_name="sections")
+    name = models.CharField(max_length=TITLE_CHARACTERS)
+
+    class Meta:
+        ordering = ["name"]
+        constraints = [models.UniqueConstraint(fields=["course", "name"], name="one_section_per_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Role(models.TextChoices):
     STUDENT = "student"
     ANONYMOUS = "anonymous"
@@ -47,6 +66,14 @@ class Enrolment(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="enrolments")
     person = models.ForeignKey(Person, models.CASCADE, related_name="enrolments")
     role = models.CharField(max_length=10, choices=Role)
+    sections = models.ManyToManyField(Section, related_name="students")
+    viewed_section = models.ForeignKey(
+        Section,
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="What this member of staff filters by",
+    )
     # The latest entries of the consent log, or null before any. Only consent.record_choice changes them.
     shares_activity = models.BooleanField(null=True)
     shares_gaze = models.BooleanField(null=True)
@@ -109,6 +136,16 @@ class Page(models.Model):
     def is_hosted(self) -> bool:
         return not self.origin
 
+    @property
+    def link(self) -> str:
+        """The path comes from students' browsers, so it must not be able to change the host."""
+        return f"{self.origin}/{self.path.lstrip('/')}" if self.has_plain_address else f"{self.origin}/"
+
+    @property
+    def has_plain_address(self) -> bool:
+        """False for a page named by its tag, by a route, or by a query that we know only as a hash."""
+        return self.path.startswith("/") and not re.search(r"#|~[0-9a-z]+$", self.path)
+
 
 class Topic(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="topics")
@@ -118,13 +155,20 @@ class Topic(models.Model):
     plain_name = models.TextField(help_text="Stands in while the heading's text is unknown")
     centre = models.JSONField(null=True, help_text="x, y, z of its sphere")
     radius = models.FloatField(null=True)
-    is_placed_by_staff = models.BooleanField(default=False)
+    staff_centre = models.JSONField(
+        null=True, help_text="Where staff put it, in place of the computed centre"
+    )
 
     class Meta:
         ordering = ["pk"]
 
     def __str__(self) -> str:
         return self.name or (self.heading and self.heading.text[:TITLE_CHARACTERS]) or self.plain_name
+
+    @property
+    def direction(self) -> list[float]:
+        """The unit vector toward its sphere, or nothing before it is placed."""
+        return [value / math.hypot(*self.centre) for value in self.centre] if self.centre else []
 
 
 class Block(models.Model):
@@ -143,6 +187,11 @@ class Block(models.Model):
     def __str__(self) -> str:
         return self.text
 
+    def as_seen(self) -> SeenBlock:
+        return SeenBlock(
+            self.author_id, self.text_hash, self.repeat, BlockKind(self.kind), self.level, self.words
+        )
+
 
 class Snapshot(models.Model):
     """A page as it looked to course staff. It is a draft until they accept its preview."""
@@ -153,7 +202,7 @@ class Snapshot(models.Model):
     width_px = models.IntegerField(null=True, help_text="Null if the page suits any width")
     blocks = models.JSONField(help_text="As the snippet described them")
     block_ids = models.JSONField(
-        default=dict, help_text="Block ids by their key in the document, once accepted"
+        default=list, help_text="[key in the document, block id] in order, once accepted"
     )
     taken_at = models.DateTimeField(auto_now_add=True)
     document = models.TextField(help_text="Sanitised HTML")

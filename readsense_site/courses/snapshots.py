@@ -117,7 +117,7 @@ def accept(draft: Snapshot) -> None:
     fields = ["author_id", "text_hash", "repeat", "words", "text"]
     updated = [Block(pk=pk, **{name: described[name] for name in fields}) for pk, _, described in found]
     Block.objects.bulk_update(updated, fields, batch_size=100)
-    draft.block_ids = {block.key: pk for pk, block, _ in found}
+    draft.block_ids = [[block.key, pk] for pk, block, _ in found]
     draft.is_accepted = True
     draft.save(update_fields=["block_ids", "is_accepted"])
 

@@ -9,8 +9,10 @@ from readsense_site.courses.models import Page, Topic
 
 
 @transaction.atomic
-def save_topic(topic: Topic) -> None:
-    topic.save()
+def edit_topic(topic: Topic, name: str, centre: list[float] | None) -> None:
+    """An empty name or centre goes back to the computed one."""
+    topic.name, topic.staff_centre = name, centre
+    topic.save(update_fields=["name", "staff_centre"])
     changes.topics_changed(topic.course_id)
 
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.http import HttpRequest
 from django.urls import reverse
@@ -26,6 +27,11 @@ def allow_sign_up(request: HttpRequest) -> None:
 class AccountAdapter(DefaultAccountAdapter):
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return request.session.get("invited", False)
+
+    def clean_email(self, email: str) -> str:
+        if email.lower().endswith(".invalid"):  # The demo's accounts are there
+            raise ValidationError("Enter an address that can get mail.")
+        return email
 
     @transaction.atomic
     def save_user(self, request: HttpRequest, user: User, form: Any, commit: bool = True) -> User:

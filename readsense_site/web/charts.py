@@ -41,3 +41,7 @@ def named_axis(names: Sequence[str], max_characters: int = 28, **options: Any) -
 
 def figure(*traces: dict[str, Any], height: int = 300, **layout: Any) -> Figure:
     return {"data": list(traces), "layout": {"height": height, **layout}}
+
+
+def colour_bar(title: str, **options: Any) -> dict[str, Any]:
+    return {"title": {"text": title, "side": "right"}, "thickness": 10, "outlinewidth": 0, **options}

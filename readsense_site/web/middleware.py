@@ -20,13 +20,8 @@ class SafeHeaders(MiddlewareMixin):
         return response
 
 
-class CompressText(GZipMiddleware):
-    """Leaves pictures, archives and partial responses alone."""
+class CompressPages(GZipMiddleware):
+    """Skips streams: under ASGI, Django gzips each chunk by itself, and Chromium reads only the first."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        is_text = response.get("Content-Type", "").startswith(("text/", "application/json"))
-        return (
-            super().process_response(request, response)
-            if is_text and response.status_code == 200
-            else response
-        )
+        return response if response.streaming else super().process_response(request, response)

@@ -30,6 +30,18 @@ def tab(context: template.RequestContext, label: str, route: str, *arguments: ob
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
 
 
+@register.simple_tag(takes_context=True)
+def column(context: template.RequestContext, label: str, field: str, align: str = "") -> str:
+    """A heading that sorts the page's `listing`."""
+    sort = context["listing"].sort
+    query = context.request.GET.copy()
+    query.pop("page", None)
+    query["sort"] = f"-{field}" if sort == field else field
+    order = {field: "ascending", f"-{field}": "descending"}.get(sort, "none")
+    heading = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}">{}</a></th>'
+    return format_html(heading, align, order, query.urlencode(), label)
+
+
 @register.simple_tag
 def can_send_mail() -> bool:
     return settings.CAN_SEND_MAIL
@@ -41,10 +53,23 @@ def duration(seconds: float | None) -> str:
         return "–"
     minutes, seconds = divmod(round(seconds), 60)
     if minutes >= 60:
-        return f"{minutes // 60} h {minutes % 60} min"
-    return f"{minutes} min {seconds} s" if minutes else f"{seconds} s"
+        return f"{minutes // 60}\xa0h\xa0{minutes % 60}\xa0min"
+    return f"{minutes}\xa0min\xa0{seconds}\xa0s" if minutes else f"{seconds}\xa0s"
 
 
 @register.filter
 def percent(share: float | None) -> str:
     return "–" if share is None else f"{share:.0%}"
+
+
+@register.simple_tag
+def share_bar(share: float | None) -> str:
+    if share is None:
+        return "–"
+    return format_html('<span class="share" style="--share: {0}">{0}</span>', percent(share))
+
+
+@register.filter
+def blank_words(count: int) -> str:
+    """Filler that takes the room of unknown text."""
+    return "xxxxx " * min(max(count, 1), 400)

@@ -1,0 +1,48 @@
+"""The students that a class view covers: a whole course, or one of its sections."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from readsense_site.courses import changes
+from readsense_site.courses.models import Course, Enrolment, Role
+
+
+@dataclass(frozen=True)
+class Group:
+    course: Course
+    section_id: int | None = None
+
+    @property
+    def students(self) -> QuerySet[Enrolment]:
+        students = self.course.enrolments.exclude(role=Role.STAFF)
+        return students.filter(sections=self.section_id) if self.section_id else students
+
+    @property
+    def sharing(self) -> QuerySet[Enrolment]:
+        """Those whose reading staff may see now."""
+        return self.students.filter(shares_activity=True)
+
+
+def viewed_group(viewer: Enrolment) -> Group:
+    return Group(viewer.course, viewer.viewed_section_id)
+
+
+def all_groups(course: Course) -> list[Group]:
+    return [Group(course), *(Group(course, pk) for pk in course.sections.values_list("pk", flat=True))]
+
+
+@transaction.atomic
+def set_sections(course: Course, names_by_student_id: Mapping[int, Iterable[str]]) -> None:
+    """Replace these students' sections. A section that is left empty goes."""
+    pairs = {(student_id, name) for student_id, names in names_by_student_id.items() for name in names}
+    ids = {
+        name: course.sections.get_or_create(name=name)[0].pk for name in sorted({name for _, name in pairs})
+    }
+    membership = Enrolment.sections.through
+    membership.objects.filter(enrolment__in=names_by_student_id).delete()
+    membership.objects.bulk_create(membership(enrolment_id=pk, section_id=ids[name]) for pk, name in pairs)
+    course.sections.filter(students=None).delete()
+    changes.class_changed(course)

@@ -1,0 +1,74 @@
+"""Students' summaries become the class's. Only students who share their activity now are counted."""
+
+from collections import Counter
+from statistics import median
+
+import numpy as np
+from django.db.models import QuerySet
+
+from readsense_site.courses.blocks import NO_BLOCK
+from readsense_site.courses.groups import Group
+from readsense_site.courses.models import Page
+from readsense_site.results.models import CourseSummary, PageSummary, StudentSummary
+from readsense_site.results.students import merged
+from readsense_site.results.tally import Stored, Tally, add_up
+from readsense_site.results.visits import SEEN_S
+
+# Pages often end in credits or links that nobody scrolls to.
+FINISHED_PROGRESS = 0.9
+LAYOUT_VOTERS = 9
+
+
+def summarise_page(page: Page, group: Group) -> PageSummary:
+    readers = page.student_summaries.filter(enrolment__in=group.sharing)
+    reading_s, progress = np.array(readers.values_list("reading_s", "progress")).reshape(-1, 2).T
+    recent = readers.order_by("-last_read_at").values_list("layout", flat=True)[:LAYOUT_VOTERS]
+    layout = typical_layout([[pk for pk, _ in layout if pk != NO_BLOCK] for layout in recent])
+    tallies = readers.order_by("pk").values_list("tally", flat=True).iterator(chunk_size=100)
+    count = len(progress)
+    return PageSummary(
+        page=page,
+        section_id=group.section_id,
+        readers=count,
+        finished=int((progress >= FINISHED_PROGRESS).sum()),
+        median_reading_s=float(np.median(reading_s)) if count else None,
+        median_progress=float(np.median(progress)) if count else None,
+        reach=(progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist() if count else [],
+        layout=layout,
+        tally=add_up(map(one_reader, tallies)).to_bytes(),
+    )
+
+
+def one_reader(stored: Stored) -> Tally:
+    tally = Tally.from_bytes(stored)
+    tally.per_block["seen_by"] = (tally.per_block["in_view_s"] >= SEEN_S).astype(np.int32)
+    return tally
+
+
+def typical_layout(layouts: list[list[int]]) -> list[int]:
+    """Of layouts from newest to oldest, the one most like the others, less blocks that most readers lack.
+
+    So an edit shows once most recent readers have met it, and a greeting by name never does.
+    """
+    votes = Counter(pk for layout in layouts for pk in layout)
+    common = [[pk for pk in layout if 2 * votes[pk] >= len(layouts)] for layout in layouts]
+    return max(common, key=len, default=[]) or next(iter(layouts), [])
+
+
+def shared_summaries(group: Group) -> QuerySet[StudentSummary]:
+    return StudentSummary.objects.filter(enrolment__in=group.sharing, pages__gt=0)
+
+
+def summarise_course(group: Group) -> CourseSummary:
+    readers = list(shared_summaries(group).only("reading_s", "daily_s", "topics"))
+    readers_by_day = Counter(day for reader in readers for day in reader.daily_s)
+    daily_s = merged(reader.daily_s for reader in readers)
+    return CourseSummary(
+        course=group.course,
+        section_id=group.section_id,
+        students=group.students.count(),
+        readers=len(readers),
+        median_reading_s=median(reader.reading_s for reader in readers) if readers else None,
+        days={day: [readers_by_day[day], daily_s[day]] for day in sorted(daily_s)},
+        topic_s=merged({topic: totals[0] for topic, totals in reader.topics.items()} for reader in readers),
+    )

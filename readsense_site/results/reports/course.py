@@ -1,0 +1,124 @@
+"""What staff see of a whole course."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Count
+
+from readsense_site.courses.groups import Group, viewed_group
+from readsense_site.courses.models import Enrolment
+from readsense_site.results.classes import shared_summaries
+from readsense_site.results.models import CourseSummary, PageSummary
+from readsense_site.results.reports.wording import Wording
+
+
+@dataclass
+class PageRow:
+    id: int
+    title: str
+    address: str
+    readers: int
+    finished: int
+    median_reading_s: float | None
+    median_progress: float | None
+
+
+@dataclass
+class StudentRow:
+    """Results are null, never zero, for a student who has not read here or does not share."""
+
+    id: int
+    name: str
+    is_simulated: bool
+    pages: int | None = None
+    reading_s: float | None = None
+    progress: float | None = None
+    last_read_at: datetime | None = None
+    main_interest: str | None = None
+
+
+@dataclass
+class TopicRow:
+    id: int
+    name: str
+    block_count: int
+    class_focus_s: float
+    centre: list[float] | None
+    radius: float | None
+
+
+@dataclass
+class StudentInterestsRow:
+    id: int
+    name: str
+    focus_s: list[float | None]
+    focus_s_per_word: list[float | None]
+
+
+@dataclass
+class ClassInterests:
+    """Each student's lists run over `topics`, with null for a topic that they have not read."""
+
+    topics: list[TopicRow]
+    students: list[StudentInterestsRow]
+
+
+def course_summary(group: Group) -> CourseSummary:
+    empty = CourseSummary(students=0, readers=0, days={}, topic_s={})
+    return group.course.summaries.filter(section=group.section_id).first() or empty
+
+
+def page_rows(group: Group) -> list[PageRow]:
+    fields = ("readers", "finished", "median_reading_s", "median_progress")
+    stored = PageSummary.objects.filter(page__course=group.course, section=group.section_id)
+    summaries = {pk: rest for pk, *rest in stored.values_list("page", *fields)}
+    return [
+        PageRow(page.pk, str(page), page.origin + page.path, *summaries.get(page.pk, (0, 0, None, None)))
+        for page in group.course.pages.all()
+    ]
+
+
+def student_rows(group: Group) -> list[StudentRow]:
+    topics = {topic.pk: str(topic) for topic in group.course.topics.select_related("heading")}
+    fields = ("pages", "reading_s", "progress", "last_read_at", "main_topic_id")
+    results: dict[int, tuple[Any, ...]] = {
+        pk: (*figures, topics.get(topic_id))
+        for pk, *figures, topic_id in shared_summaries(group).values_list("pk", *fields)
+    }
+    return [
+        StudentRow(student.pk, str(student), student.person.is_simulated, *results.get(student.pk, ()))
+        for student in group.students.select_related("person").order_by("person__name", "pk")
+    ]
+
+
+def topic_rows(viewer: Enrolment) -> list[TopicRow]:
+    wording, topic_s = Wording(viewer), course_summary(viewed_group(viewer)).topic_s
+    topics = (
+        viewer.course.topics.select_related("heading").annotate(count=Count("blocks")).filter(count__gt=0)
+    )
+    return [
+        TopicRow(
+            each.pk,
+            wording.topic_name(each),
+            each.count,
+            topic_s.get(str(each.pk), 0),
+            each.centre,
+            each.radius,
+        )
+        for each in topics.order_by("pk")
+    ]
+
+
+def class_interests(group: Group, students: list[StudentRow], topics: list[TopicRow]) -> ClassInterests:
+    summaries = shared_summaries(group).filter(pk__in=[student.id for student in students])
+    topics_of = dict(summaries.values_list("pk", "topics"))
+    rows = []
+    for student in students:
+        if student.id in topics_of:
+            cells = [topics_of[student.id].get(str(topic.id)) for topic in topics]
+            per_word = [cell[0] / cell[1] if cell and cell[1] else None for cell in cells]
+            rows.append(
+                StudentInterestsRow(student.id, student.name, [cell and cell[0] for cell in cells], per_word)
+            )
+    return ClassInterests(topics, rows)

@@ -1,0 +1,133 @@
+"""One page, as read by the class or by one student."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+from django.db.models import QuerySet
+
+from analytics.pointer import HEAT_LAYERS
+from analytics.visit import BlockKind
+from readsense_site.courses.blocks import NO_BLOCK
+from readsense_site.courses.groups import viewed_group
+from readsense_site.courses.models import Enrolment, Page
+from readsense_site.results.models import PageSummary, StudentPageSummary
+from readsense_site.results.reports.behaviour import Behaviour, behaviour
+from readsense_site.results.reports.wording import Wording
+from readsense_site.results.tally import Tally
+from readsense_site.results.visits import SEEN_S
+
+
+@dataclass
+class BlockRow:
+    """Times are means over the page's readers."""
+
+    id: int
+    number: int
+    kind: str
+    words: int
+    text: str
+    topic: str
+    seen_share: float
+    dwell_s: float
+    focus_s: float
+    in_view_s: float
+    dwell_s_per_word: float | None
+
+
+@dataclass
+class PageReport:
+    """`heat` maps a layer and a block id to 64 cells, per reader: along the text, or 8 by 8 over a figure."""
+
+    readers: int
+    blocks: list[BlockRow]
+    heat: dict[str, dict[int, list[float]]]
+    behaviour: Behaviour
+
+
+@dataclass
+class ReadingRow:
+    """One student on one page."""
+
+    student_id: int
+    student: str
+    page_id: int
+    page: str
+    visits: int
+    reading_s: float
+    progress: float
+    last_read_at: datetime
+
+
+def page_summary(page: Page, viewer: Enrolment) -> PageSummary:
+    empty = PageSummary(page=page, readers=0, finished=0, reach=[], layout=[], tally=Tally().to_bytes())
+    return page.summaries.filter(section=viewer.viewed_section_id).first() or empty
+
+
+def class_report(summary: PageSummary, viewer: Enrolment) -> PageReport:
+    """Before anyone has read the page, its blocks are those of its snapshot."""
+    accepted = summary.page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
+    layout = summary.layout or [pk for _, pk in next(iter(accepted), [])]
+    return report(summary.page, layout, Tally.from_bytes(summary.tally), summary.readers, Wording(viewer))
+
+
+def reading_report(summary: StudentPageSummary, viewer: Enrolment) -> PageReport:
+    tally = Tally.from_bytes(summary.tally)
+    tally.per_block["seen_by"] = tally.per_block["in_view_s"] >= SEEN_S
+    return report(summary.page, [pk for pk, _ in summary.layout if pk != NO_BLOCK], tally, 1, Wording(viewer))
+
+
+def report(page: Page, layout: Sequence[int], tally: Tally, readers: int, wording: Wording) -> PageReport:
+    stored = {block.pk: block for block in page.blocks.all()}
+    topics = wording.topic_names()
+    in_order = tally.over(layout).per_block
+    names = ("seen_by", "dwell_s", "focus_s", "in_view_s")
+    means = np.array([in_order.get(name, np.zeros(len(layout))) for name in names]) / max(readers, 1)
+    rows = [
+        BlockRow(
+            block.pk,
+            number,
+            BlockKind(block.kind).name.lower().replace("_", " "),
+            block.words,
+            wording.text(block),
+            topics.get(block.topic_id, ""),
+            seen_share,
+            dwell_s,
+            focus_s,
+            in_view_s,
+            dwell_s / block.words if block.words else None,
+        )
+        for number, (block, (seen_share, dwell_s, focus_s, in_view_s)) in enumerate(
+            zip([stored[pk] for pk in layout], means.T.tolist(), strict=True), 1
+        )
+    ]
+    heat = {layer: warm_cells(tally, layer, readers) for layer in HEAT_LAYERS if layer in tally.per_block}
+    return PageReport(readers, rows, heat, behaviour(tally))
+
+
+def warm_cells(tally: Tally, layer: str, readers: int) -> dict[int, list[float]]:
+    cells = (tally.per_block[layer].astype(float) / readers).round(5)
+    warm = cells.any(axis=1)
+    return dict(zip(tally.block_ids[warm].tolist(), cells[warm].tolist(), strict=True))
+
+
+def reading_rows(summaries: QuerySet[StudentPageSummary]) -> list[ReadingRow]:
+    light = summaries.select_related("enrolment__person", "page").defer("tally", "layout", "daily_s")
+    return [
+        ReadingRow(
+            each.enrolment_id,
+            str(each.enrolment),
+            each.page_id,
+            str(each.page),
+            each.visits,
+            each.reading_s,
+            each.progress,
+            each.last_read_at,
+        )
+        for each in light.order_by("page", "enrolment__person__name", "pk")
+    ]
+
+
+def reader_rows(page: Page, viewer: Enrolment) -> list[ReadingRow]:
+    return reading_rows(page.student_summaries.filter(enrolment__in=viewed_group(viewer).sharing))

@@ -1,0 +1,47 @@
+"""A visit's batches become its result."""
+
+from datetime import timedelta
+
+import numpy as np
+
+from analytics.pointer import HEAT_LAYERS, METHOD_VERSION, VisitAnalysis, analyse_visit
+from analytics.visit import Visit as Recording
+from readsense_site.courses.blocks import NO_BLOCK, block_ids
+from readsense_site.results.models import VisitResult
+from readsense_site.results.tally import Array, Tally, array_to_bytes
+from readsense_site.tracking.models import Visit
+
+# Less than this on the screen is a flick past, which does not count as having got there.
+SEEN_S = 0.5
+
+
+def analyse(visit: Visit) -> VisitResult:
+    """Unsaved. The revision was read before the batches, so any that arrive meanwhile cause a rerun."""
+    recording = Recording.from_batches(visit.raw_batches())
+    analysis = analyse_visit(recording)
+    ids = block_ids(visit.page, recording.blocks)
+    per_block = {
+        "dwell_s": analysis.dwell_s,
+        "focus_s": analysis.focus_s,
+        "in_view_s": analysis.in_view_s,
+        **dict(zip(HEAT_LAYERS, analysis.heat, strict=True)),
+    }
+    totals = {"pattern_s": analysis.pattern_s, "attention": analysis.attention}
+    tally = Tally(np.array(ids, np.int64), per_block, totals).over(pk for pk in ids if pk != NO_BLOCK)
+    return VisitResult(
+        visit=visit,
+        input_revision=visit.revision,
+        method_version=METHOD_VERSION,
+        ended_at=visit.started_at + timedelta(milliseconds=recording.duration_ms),
+        reading_s=analysis.reading_s,
+        progress=progress(analysis, np.array([max(block.words, 1) for block in recording.blocks])),
+        layout=[[pk, block.text_hash] for pk, block in zip(ids, recording.blocks, strict=True)],
+        tally=tally.to_bytes(),
+        timeline=array_to_bytes(analysis.timeline),
+    )
+
+
+def progress(analysis: VisitAnalysis, words: Array) -> float:
+    """The share of words up to the furthest block seen. A fixed footer is in view, but gets no dwell."""
+    seen = np.flatnonzero((analysis.in_view_s >= SEEN_S) & (analysis.dwell_s > 0))
+    return float(words[: seen[-1] + 1].sum() / words.sum()) if len(seen) else 0.0
