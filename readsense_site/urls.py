@@ -1,12 +1,13 @@
 from django.urls import include, path
 from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitView
 
-from readsense_site.web.views import health
+from readsense_site.web.views import health, plotly_script
 
-APPS = ["people", "courses", "tracking", "lab", "nirs"]
+APPS = ["people", "courses", "tracking", "readings", "lab", "nirs", "dashboards", "api"]
 
 urlpatterns = [
     path("healthz", health, name="health"),
+    path("plotly.js", plotly_script, name="plotly"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/", SpectacularSwaggerSplitView.as_view(), name="api_docs"),
     path("accounts/", include("allauth.urls")),

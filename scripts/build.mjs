@@ -1,5 +1,6 @@
 // Bundles every file in an entries/ folder into static/built/, beside the third-party files that we serve.
-import { cpSync, existsSync, readdirSync, rmSync } from "node:fs";
+import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 
 const out = "static/built";
@@ -25,3 +26,8 @@ await Promise.all([
   bundle(entries("pages_js/entries"), "pages", "esm"),
 ]);
 cpSync("node_modules/@mediapipe/face_mesh", `${out}/face_mesh`, { recursive: true });
+
+// The server sends a file's .gz twin to browsers that take it.
+for (const name of readdirSync(out, { recursive: true }).filter((name) => /\.(js|css|wasm)$/.test(name))) {
+  writeFileSync(`${out}/${name}.gz`, gzipSync(readFileSync(`${out}/${name}`)));
+}

@@ -1,7 +1,12 @@
 """The same people in every test of the site."""
 
+import secrets
 from types import SimpleNamespace
 
+from django.conf import settings
+
+from analytics.simulation.visits import Habit, simulate_visit
+from analytics.visit.wire import encode_batch
 from readsense_site.celery import app
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.members import create_course, enrol
@@ -9,6 +14,10 @@ from readsense_site.courses.models import Purpose, Role
 from readsense_site.jobs import outbox, registry
 from readsense_site.jobs.models import Job
 from readsense_site.people.models import User
+from readsense_site.readings.publishing import publish
+from readsense_site.tracking.ingest import ingest
+from readsense_site.tracking.tokens import issue_token
+from readsense_site.tracking.visits import Hello, open_visit
 
 COURSE_SITE = "https://course.example"
 
@@ -39,6 +48,24 @@ def make_world():
 def agree(enrolment, granted=True):
     record_choice(enrolment, Purpose.ACTIVITY, granted)
     return enrolment
+
+
+def publish_reading(course):
+    text = f"# Cats\n\n{'Cats purr and nap. ' * 30}\n\n## Tides\n\n{'The moon pulls the sea. ' * 60}"
+    return publish(course, "Cats and tides", text).page
+
+
+def start_visit(enrolment, path="/notes", origin=COURSE_SITE):
+    return open_visit(Hello(issue_token(enrolment), secrets.token_hex(16), path, 0), {"origin": origin})
+
+
+def read(enrolment, page, blocks=None, habit=Habit.CAREFUL, appeal=None, seed=0):
+    """A student agrees and reads, through the real ingest. By default, of the stored blocks."""
+    visit = start_visit(agree(enrolment), page.path, page.origin or settings.SITE_URL)
+    blocks = blocks or [block.as_seen() for block in page.blocks.order_by("pk")]
+    replies = ingest(visit, map(encode_batch, simulate_visit(blocks, habit, seed, appeal)))
+    assert all("ack" in reply for reply in replies)
+    return enrolment.visits.get(pk=visit.id)
 
 
 def run_jobs():

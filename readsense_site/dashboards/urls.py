@@ -1,0 +1,41 @@
+from django.urls import URLPattern, URLResolver, include, path
+
+from readsense_site.dashboards.views import course, page, student, topics
+
+app_name = "dashboards"
+of_student = [
+    path("", student.student, name="student"),
+    path("pages.csv", student.pages_csv, name="student_pages_csv"),
+    path("visits.csv", student.visits_csv, name="visits_csv"),
+    path("interest-matrix.csv", student.matrix_csv, name="matrix_csv"),
+    path("pages/<int:page_id>/", student.reading, name="reading"),
+    path("pages/<int:page_id>/passages.csv", student.blocks_csv, name="reading_blocks_csv"),
+    path("visits/<int:visit_id>/", student.visit, name="visit"),
+    path("visits/<int:visit_id>/timeline.csv", student.timeline_csv, name="timeline_csv"),
+]
+of_page = [
+    path("", page.page, name="page"),
+    path("rename/", page.rename, name="rename_page"),
+    path("topics/", topics.retag, name="retag"),
+    path("passages.csv", page.blocks_csv, name="blocks_csv"),
+    path("readers.csv", page.readers_csv, name="readers_csv"),
+]
+in_course: list[URLPattern | URLResolver] = [
+    path("", course.overview, name="course"),
+    path("section/", course.choose_section, name="choose_section"),
+    path("pages.csv", course.pages_csv, name="pages_csv"),
+    path("pages/<int:page_id>/", include(of_page)),
+    path("students/", course.students, name="students"),
+    path("students.csv", course.students_csv, name="students_csv"),
+    path("students/<int:student_id>/", include(of_student)),
+    path("interests/", course.interests, name="interests"),
+    path("interests.csv", course.interests_csv, name="interests_csv"),
+    path("topics/", topics.topics, name="topics"),
+    path("topics.csv", topics.topics_csv, name="topics_csv"),
+    path("topics/<int:topic_id>/", topics.topic, name="topic"),
+]
+urlpatterns = [
+    path("", course.home, name="home"),
+    path("courses/", course.courses, name="courses"),
+    path("courses/<int:course_id>/", include(in_course)),
+]
