@@ -1,1 +1,1 @@
-"""Commands that run the site."""
+"""Commands: running the site, and reading files without it."""

@@ -6,8 +6,12 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 
+from readsense_site.courses import changes
+from readsense_site.demo.accounts import close_demo, open_demo
+from readsense_site.jobs import outbox
 from readsense_site.jobs.registry import Queue
 from readsense_site.jobs.supervisor import supervise
+from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import User
 
 MAX_LONG_WORKERS = 4
@@ -26,16 +30,28 @@ class Command(BaseCommand):
         if "READSENSE_URL" not in os.environ:
             settings.SITE_URL = os.environ["READSENSE_URL"] = local_url(host, listener)
         call_command("migrate", verbosity=0)
+        if demo:
+            self.stderr.write(
+                "Preparing the demo; the first time takes about half a minute...", style_func=str
+            )
+        else:
+            close_demo()
+        demo_users = open_demo() if demo else {}
+        outbox.enqueue(changes.WARM_UP, [0])
         long_workers = min(os.cpu_count() or 1, MAX_LONG_WORKERS)
         commands = [
             ["web", str(listener.fileno())],
             ["worker", Queue.LIVE],
             *[["worker", Queue.LONG]] * long_workers,
         ]
-        supervise(commands, [listener.fileno()], lambda: self.announce(demo))
+        supervise(commands, [listener.fileno()], lambda: self.announce(demo_users))
 
-    def announce(self, demo: bool) -> None:
+    def announce(self, demo_users: dict[str, User]) -> None:
         self.stdout.write(f"ReadSense is at {settings.SITE_URL}/ with its data in {settings.DATA_DIR}")
+        for role, user in demo_users.items():
+            self.stdout.write(f"  Sign in as the {role + ':':11} {sign_in_link(user)}")
+        if demo_users:
+            self.stdout.write("The links work for a day. Use a private window to be two people at once.")
         if not User.objects.filter(is_active=True).exists():
             self.stdout.write(
                 "Create the first account with: readsense adduser EMAIL --instructor --researcher"

@@ -8,7 +8,7 @@ from typing import Any
 import uvicorn
 from django.core.management import BaseCommand
 
-from analytics.visit.wire import MAX_BATCH_BYTES
+from analytics.visit.wire import MAX_BATCH_BYTES, Batch, check_batch, decode_batch, encode_batch
 from readsense_site.jobs.supervisor import exit_with_supervisor
 
 
@@ -38,6 +38,10 @@ class Command(BaseCommand):
             timeout_graceful_shutdown=2,
         )
         config.load()
+        # Load ingest's kernels now, rather than stall every socket at the first batch.
+        sample = encode_batch(Batch(0, 0, 0))
+        check_batch(sample)
+        decode_batch(sample)
         # Ingest keeps thousands of small objects alive for one commit; the default would scan them each time.
         gc.freeze()
         gc.set_threshold(50_000)

@@ -1,0 +1,1 @@
+"""What `serve --demo` adds: a course and studies with simulated people."""

@@ -1,0 +1,29 @@
+"""The demo's three accounts. They have no password, and work only while the site runs with `--demo`."""
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from readsense_site.demo.course import create_demo_course
+from readsense_site.people.models import User
+
+DOMAIN = "demo.invalid"
+ROLES = ("instructor", "student", "researcher")
+
+
+def demo_users() -> QuerySet[User]:
+    return User.objects.filter(email__in=[f"{role}@{DOMAIN}" for role in ROLES])
+
+
+@transaction.atomic
+def open_demo() -> dict[str, User]:
+    """Makes the demo the first time. An interrupted attempt leaves nothing behind."""
+    if not demo_users().update(is_active=True):
+        instructor = User.objects.create_user(f"instructor@{DOMAIN}", "Demo Instructor", is_instructor=True)
+        student = User.objects.create_user(f"student@{DOMAIN}", "Demo Student")
+        User.objects.create_user(f"researcher@{DOMAIN}", "Demo Researcher", is_researcher=True)
+        create_demo_course(instructor.person, student.person)
+    return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
+
+
+def close_demo() -> None:
+    demo_users().update(is_active=False)

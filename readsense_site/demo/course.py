@@ -1,0 +1,67 @@
+"""A course of simulated students, whose batches go through the real ingest and tasks."""
+
+import random
+import secrets
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.conf import settings
+
+from analytics.simulation.visits import Habit, simulate_visit
+from analytics.visit.wire import encode_batch
+from readsense_site.courses.consent import record_choice
+from readsense_site.courses.groups import set_sections
+from readsense_site.courses.members import create_course, enrol
+from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
+from readsense_site.people.models import Person
+from readsense_site.readings.publishing import publish
+from readsense_site.tracking.ingest import ingest
+from readsense_site.tracking.tokens import issue_token
+from readsense_site.tracking.visits import Hello, open_visit
+
+TITLE = "Demo: Reasoning with data"
+GIVEN_NAMES = (
+    "Amara Ben Chen Dana Emeka Farah Goran Hana Iker Jia Kofi Lena Mateo Nour Olga Priya Rui Sana Tomás Zoë"
+)
+FAMILY_NAMES = "Adeyemi Berg Costa Demir Eze Fischer García Haddad Ito Joshi Kowalski Lindqvist Moreau"
+SECTIONS = ("Monday", "Wednesday", "Friday")
+STUDENTS = 40
+STUDENTS_WITHOUT_DATA = 3
+DAY_MS = 86_400_000
+
+
+def create_demo_course(instructor: Person, student: Person) -> Course:
+    course = create_course(TITLE, instructor)
+    enrol(course, student, Role.STUDENT)
+    texts = [path.read_text("utf-8") for path in sorted((Path(__file__).parent / "readings").glob("*.md"))]
+    pages = [publish(course, text.splitlines()[0].removeprefix("# "), text).page for text in texts]
+    given, family, habits = GIVEN_NAMES.split(), FAMILY_NAMES.split(), list(Habit)
+    sections = {}
+    for number in range(STUDENTS):
+        name = f"{given[number % len(given)]} {family[number * 5 % len(family)]}"
+        reader = enrol(course, Person.objects.create(name=name, is_simulated=True), Role.STUDENT)
+        sections[reader.pk] = [SECTIONS[number % len(SECTIONS)]]
+        if number < STUDENTS - STUDENTS_WITHOUT_DATA:
+            record_choice(reader, Purpose.ACTIVITY, True)
+            read_course(reader, pages, habits[number % len(habits)], random.Random(number))
+    set_sections(course, sections)
+    return course
+
+
+def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: random.Random) -> None:
+    """A reading is set every four days. Fewer students open each, and each has sections that they prefer."""
+    for index, page in enumerate(pages):
+        if chance.random() < 0.13 * index:
+            continue
+        stored = list(page.blocks.order_by("pk"))
+        blocks = [each.as_seen() for each in stored]
+        liking = {
+            topic_id: chance.lognormvariate(0, 0.4)
+            for topic_id in dict.fromkeys(each.topic_id for each in stored)
+        }
+        batches = simulate_visit(
+            blocks, habit, chance.getrandbits(31), [liking[each.topic_id] for each in stored]
+        )
+        age_ms = (4 * (len(pages) - index) - chance.triangular(0, 3.9, 3)) * DAY_MS
+        hello = Hello(issue_token(reader), secrets.token_hex(16), page.path, age_ms)
+        ingest(open_visit(hello, {"origin": settings.SITE_URL}), map(encode_batch, batches))
