@@ -1,0 +1,1 @@
+"""Questions on paragraphs, and the ratings and answers that students give after reading."""
