@@ -49,7 +49,7 @@ def lay_out_site(site: Path, data: Path, first_head: Path) -> None:
         (site / name).symlink_to(npm_peer("webgazer", "3.5.3") / "dist" / name)
     (site / "data").symlink_to(data.resolve())
     (site / "ours.html").write_text('<script src="page.js"></script>')
-    (site / "peer.html").write_text('<body><script src="webgazer.js"></script><script src="page.js"></script>')
+    (site / "peer.html").write_text("<body><script src=webgazer.js></script><script src=page.js></script>")
     stills = [frame["file"] for frame in truth(first_head) if frame["phase"] == "still"]
     (site / "camera.mjpeg").write_bytes(b"".join((first_head / name).read_bytes() for name in stills))
 
@@ -74,7 +74,9 @@ def errors_px(page: Page, head: Path, built_url: str | None) -> dict[str, float]
     guesses = np.array([point or SCREEN_PX / 2 for point in points])
     errors = np.hypot(*(guesses - [frame["target"] for frame in tested]).T)
     phases = np.array([frame["phase"] for frame in tested])
-    return {f"{phase}_px": errors[phases == phase].mean() for phase in PHASES} | {"missed": points.count(None)}
+    return {f"{phase}_px": errors[phases == phase].mean() for phase in PHASES} | {
+        "missed": points.count(None)
+    }
 
 
 def compare(data: Path) -> dict[str, float]:

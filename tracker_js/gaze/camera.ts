@@ -3,6 +3,10 @@ import type { Reading } from "./estimator/estimator";
 import { cameraProblem, Problem } from "./problems";
 import type { RemoteEstimator } from "./remote";
 
+const MIN_RATE_HZ = 5;
+/** How long a camera may give no frame, or too few, before we give up on it. */
+const PATIENCE_MS = 8_000;
+
 /** `atMs` is when the frame was taken, on the clock of `performance.now()`. */
 export type TimedReading = Reading & { atMs: number };
 
@@ -40,16 +44,32 @@ export async function openCamera(estimator: RemoteEstimator, run: AbortControlle
   };
   video.requestVideoFrameCallback(onFrame);
   video.srcObject = stream;
-  video.onpause = () => video.play().catch(() => {}); // Browsers pause a video that is taken off the page.
-  await video.play();
+  const play = () => video.play().catch(() => {});
+  video.onpause = play; // Browsers pause a video that is taken off the page.
+  play();
+
+  let busyMs = 0;
+  let reads = 0;
+  function checkPace(tookMs: number): void {
+    busyMs += tookMs;
+    reads++;
+    if (busyMs < PATIENCE_MS) return;
+    if ((1000 * reads) / busyMs < MIN_RATE_HZ) throw new Problem("slow");
+    busyMs = reads = 0;
+  }
 
   async function read(target?: Point): Promise<TimedReading> {
+    const startMs = performance.now();
+    const timer = setTimeout(() => run.abort(new Problem("busy")), PATIENCE_MS);
     while (unreadMs === undefined && !run.signal.aborted) await new Promise<void>((done) => (wake = done));
+    clearTimeout(timer);
     run.signal.throwIfAborted();
     const atMs = unreadMs as number;
     unreadMs = undefined;
     const reading = await estimator.call("read", await createImageBitmap(video), target);
     run.signal.throwIfAborted();
+    // One long stall, as when the model warms up, is not a slow machine.
+    checkPace(Math.min(performance.now() - startMs, PATIENCE_MS / 4));
     return { ...reading, atMs };
   }
   return { video, name: track.label, read };

@@ -1,4 +1,7 @@
 // Everything that can keep gaze from working, in the reader's words.
+import type { Reading } from "./estimator/estimator";
+
+const MIN_BRIGHTNESS = 45;
 
 export const PROBLEMS = {
   refused:
@@ -21,7 +24,11 @@ export const PROBLEMS = {
 export type ProblemName = keyof typeof PROBLEMS;
 
 export class Problem extends Error {
-  constructor(name: ProblemName) {
+  constructor(
+    name: ProblemName,
+    /** The label of the button that starts the camera again. */
+    readonly remedy = "Try again",
+  ) {
     super(PROBLEMS[name]);
   }
 }
@@ -34,3 +41,24 @@ const CAMERA_ERRORS: Record<string, ProblemName> = {
 };
 
 export const cameraProblem = (error: Error) => new Problem(CAMERA_ERRORS[error.name] ?? "busy");
+
+/** Why a frame gives no gaze, apart from a blink. */
+export function frameProblem({ brightness, face, gaze }: Reading): ProblemName | undefined {
+  if (brightness < MIN_BRIGHTNESS) return "dark";
+  if (!face) return "no face";
+  if (gaze === "out of reach") return gaze;
+}
+
+/** How to sit before calibrating, or nothing if all is well. */
+export function seatingAdvice(reading: Reading): string | undefined {
+  const problem = frameProblem(reading);
+  if (problem || !reading.face) return PROBLEMS[problem ?? "no face"];
+  const { at, distanceCm } = reading.face;
+  if (distanceCm > 85) return "Move a little closer.";
+  if (distanceCm < 25) return "Move a little further back.";
+  // The preview is a mirror, so the frame's left is the reader's right.
+  if (at[0] < 0.3) return "Move a little to your left.";
+  if (at[0] > 0.7) return "Move a little to your right.";
+  if (at[1] < 0.15) return "Tilt the camera up, or sit lower.";
+  if (at[1] > 0.7) return "Tilt the camera down, or sit higher.";
+}

@@ -14,16 +14,16 @@ import {
 } from "./algebra";
 import type { Eyes } from "./eyes";
 import { type Head, viewDirection } from "./head";
-import { columnMeans, evaluate, fitRidge, type Linear } from "./ridge";
+import { blend, columnMeans, evaluate, fitRidge, type Linear } from "./ridge";
 
 /** CSS defines its pixel as an angle: 1/96 inch seen from 28 inches. Devices are scaled to come near it. */
 const PX_PER_RADIAN = 96 * 28;
 /** Eyes are shut below this share of their usual opening. */
 const SHUT_SHARE = 0.6;
 const MAX_FRAMES_PER_TARGET = 16;
-// Faces differ in whether pixels or landmarks tell more, so each calibration chooses among these.
+// Faces differ in whether pixels or landmarks tell more, so a calibration tries all of these and blends them.
 const PENALTIES = [0.0005, 0.005];
-const SHAPE_WEIGHTS = [0.3, 1, 3];
+const SHAPE_WEIGHTS = [0.2, 0.6, 2];
 const MAX_TURN_RAD = 0.4;
 const MAX_DISTANCE_CHANGE = 0.3;
 
@@ -79,7 +79,11 @@ export function calibrate(allLooks: Look[], cameraPx: Point): Calibration {
 
   return {
     ...screen,
-    eyeInHead: fitters[errors.indexOf(Math.min(...errors))](looks),
+    eyeInHead: blend(
+      fitters.map((fit) => fit(looks)),
+      // A few targets judge a model only roughly, so the best one counts most but not alone.
+      errors.map((errorPx) => (errorPx + 1) ** -4),
+    ),
     // Lids drop when looking down, so the narrowest look sets the limit.
     shutCm: SHUT_SHARE * Math.min(...looks.map((look) => usualOpeningCm(look.frames))),
     view: unit(centroid(frames.map(({ head }) => viewDirection(head)))),

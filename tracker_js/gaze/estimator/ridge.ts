@@ -27,6 +27,15 @@ export function fitRidge(rows: number[][], outputs: number[][], scales: number[]
   });
 }
 
+/** The weighted mean of several fits of the same outputs. */
+export function blend(fits: Linear[][], trust: number[]): Linear[] {
+  const average = (values: number[]) => dot(values, trust) / trust.length / mean(trust);
+  return fits[0].map(({ weights }, output) => ({
+    weights: weights.map((_, j) => average(fits.map((fit) => fit[output].weights[j]))),
+    intercept: average(fits.map((fit) => fit[output].intercept)),
+  }));
+}
+
 /** Solves a positive definite system by its Cholesky factor. */
 function solver(size: number, entry: (i: number, j: number) => number) {
   const lower = Array.from({ length: size }, () => new Float64Array(size));

@@ -1,0 +1,1 @@
+"""Webcam gaze: from a visit's tables to fixations, quality, and time and heat per block."""
