@@ -52,7 +52,10 @@ export function offerGaze(consent: Consent, panel: Panel): void {
         choices(yes(), panel.button("No camera", decline)),
       ],
       declined: () => [folded("Webcam gaze is off", notice, choices(yes()))],
-      agreed: () => [folded("You share webcam gaze", notice), choices(panel.button("Withdraw webcam gaze", decline))],
+      agreed: () => [
+        folded("You share webcam gaze", notice),
+        choices(panel.button("Withdraw webcam gaze", decline)),
+      ],
     };
     panel.extras.replaceChildren(...content[state]());
   }

@@ -1,9 +1,14 @@
 // Runs a gaze session while the reader agrees and is recorded, and writes its rows into their visit.
 import type { Consent } from "../consent/consent";
-import { BLINKS, CAMERA, GAZE, VISIBILITY } from "../wire";
+import { VISIBILITY } from "../wire";
 import type { GazeHost } from "./host";
-import { readerStore } from "./storage";
 import { GazeSession } from "./session";
+import { readerStore } from "./storage";
+
+// Tables of docs/wire-protocol.md.
+const GAZE = 11;
+const BLINKS = 12;
+const CAMERA = 13;
 
 export class Follower {
   private host: GazeHost;

@@ -1,10 +1,10 @@
 // Webcam gaze on one page. The camera is on only during a run; pausing, hiding the tab or a problem ends it.
 import { openCamera } from "./camera";
-import { STATE, type GazeHost } from "./host";
+import { type GazeHost, STATE } from "./host";
 import { PROBLEMS, Problem, type ProblemName } from "./problems";
 import { RemoteEstimator } from "./remote";
-import { SAVED, STOPPED } from "./storage";
 import { Setup } from "./setup";
+import { SAVED, STOPPED } from "./storage";
 import { type Checked, checkedNow, track } from "./tracking";
 import { View } from "./view";
 

@@ -69,9 +69,21 @@ export class View {
   card(title: string, text: string, buttons: Buttons, preview?: HTMLVideoElement): void {
     const seating = preview ? [element("div", { class: "preview" }, preview), this.advice] : [];
     const choices = buttonRow({ ...buttons, "Turn camera off": this.onCancel });
-    const privacy = element("p", { class: "small" }, "No picture leaves this device: only where you look, and blinks.");
+    const privacy = element(
+      "p",
+      { class: "small" },
+      "No picture leaves this device: only where you look, and blinks.",
+    );
     this.show(
-      element("div", { class: "card" }, element("h2", {}, title), element("p", {}, text), ...seating, choices, privacy),
+      element(
+        "div",
+        { class: "card" },
+        element("h2", {}, title),
+        element("p", {}, text),
+        ...seating,
+        choices,
+        privacy,
+      ),
     );
     choices.querySelector("button")?.focus();
   }
