@@ -109,22 +109,17 @@ SERVESTATIC_MAX_AGE = 600
 MEDIA_ROOT = DATA_DIR / "files"
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+SQLITE_OPTIONS = {
+    "transaction_mode": "IMMEDIATE",  # A deferred transaction fails as "locked" when it later needs to write
+    "timeout": 30,
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+}
 if "DATABASE_URL" in os.environ:
     DATABASES = {"default": env.db()}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
 else:
-    DATABASES = {
-        "default": {
-            "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "readsense.sqlite3",
-            "OPTIONS": {
-                # A deferred transaction fails as "locked" when it later needs to write.
-                "transaction_mode": "IMMEDIATE",
-                "timeout": 30,
-                "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
-            },
-        }
-    }
+    sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "readsense.sqlite3"}
+    DATABASES = {"default": {**sqlite, "OPTIONS": SQLITE_OPTIONS}}
 
 REDIS_URL = env("REDIS_URL", default="")
 if REDIS_URL:
