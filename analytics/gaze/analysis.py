@@ -72,7 +72,9 @@ def analyse(
         stimulus = stimuli.get(stimulus_name(trial)) or stimuli.get(trial.stimulus) or Stimulus()
         layout = None if stimulus.boxes is None else Layout.of(stimulus.boxes)
         direction, direction_from = _direction(parameters.direction, layout, shown)
-        placed = None if needs_of(WORDS_REQUIRE, of_recording) else layout
+        if needs_of(("lab", "direction"), of_recording):
+            direction = direction_from = None
+        placed = None if found.unseen or needs_of(WORDS_REQUIRE, of_recording) else layout
         reading = Reading(trial, found, direction, placed, stimulus.length)
         readings.append(reading)
         texts.append(_texts(stimulus, layout, trial))
@@ -151,9 +153,7 @@ def _recording_shortfalls(
 
 
 def _trial_shortfalls(reading: Reading, layout: Layout | None, of_recording: Shortfalls) -> Shortfalls:
-    signal = reading.events.signal
-    # A count of nought would pass for a result, where the eye was never seen.
-    unseen = not reading.events.fixations and (signal is None or signal.trace.lost.all())
+    unseen = reading.events.unseen
     return {
         **of_recording,
         "events": of_recording["events"] or (Need.GAZE if unseen else None),

@@ -42,6 +42,11 @@ class TrialEvents:
     saccades: Saccades
     blinks: Blinks | None
 
+    @property
+    def unseen(self) -> bool:
+        """Whether the eye was never seen, so that a count of nought would be no result."""
+        return not self.fixations and (self.signal is None or bool(self.signal.trace.lost.all()))
+
 
 def choose_detector(recording: GazeRecording, wanted: str) -> tuple[str, Need | None]:
     """The detector to run, and what keeps it from running."""

@@ -223,3 +223,14 @@ def test_scattered_dropouts_split_no_event():
     analysis = analyse(recording, Parameters(direction="ltr"))
     assert (len(analysis.fixations), analysis.saccades["kind"].to_list()) == (10, KINDS)
     assert analysis.quality.loss == pytest.approx(1 / 7, abs=0.01)
+
+
+def test_words_are_not_called_skipped_where_no_gaze_was_recorded():
+    trials = (Trial("1", 0, 2500, "text"), Trial("2", 3000, 5000, "text"))
+    words = analyse(of_events(trials=trials), stimuli={"text": TEXT}).words
+    assert words["trial"].unique().to_list() == ["1"]
+
+
+def test_regression_marks_are_unknown_without_positions_or_stated_directions():
+    analysis = analyse(of_events(*np.full((2, 4), np.nan)), Parameters(direction="ltr"))
+    assert analysis.fixations["regression"].is_null().all()
