@@ -1,0 +1,138 @@
+"""The charts of an eye-tracking study."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readsense_site.lab.models import GazeResult
+from readsense_site.web import charts
+from readsense_site.web.charts import Figure
+
+NAMED_BARS = 40
+
+
+def quality(results: Sequence[GazeResult]) -> Figure | None:
+    """None where no file has samples."""
+    sampled = [result for result in results if result.loss is not None]
+    if not sampled:
+        return None
+    codes = [result.recording.participant.code for result in sampled]
+    figure = bars(
+        codes, [100 * (result.loss or 0) for result in sampled], "Eye lost (% of the time)", "Recordings"
+    )
+    flagged = [bool(result.recording.flags) for result in sampled]
+    plain = figure["data"][0]
+    figure["data"] = [
+        plain
+        | {"name": name, "marker": {"color": colour}}
+        | {"y": [y if has_flag == wanted else None for y, has_flag in zip(plain["y"], flagged, strict=True)]}
+        for name, colour, wanted in (
+            ("No quality flag", charts.BLUE, False),
+            ("Flagged", charts.ORANGE, True),
+        )
+        if wanted in flagged
+    ]
+    figure["layout"] |= {"barmode": "overlay", "showlegend": True, "height": 260}
+    return figure
+
+
+def bars(names: Sequence[str], values: Sequence[float | None], y_title: str, x_title: str) -> Figure:
+    trace = {
+        "type": "bar",
+        "x": list(range(len(names))),
+        "y": list(values),
+        "hovertext": [charts.plain(name) for name in names],
+        "hovertemplate": "%{hovertext}: %{y:.4~r}<extra></extra>",
+    }
+    ticks = charts.named_axis(names, 14) if len(names) <= NAMED_BARS else {"showticklabels": False}
+    # A few bars would otherwise be as wide as the page.
+    x_axis = charts.axis(x_title, **ticks, range=[-0.7, max(len(names), 6) - 0.3])
+    return charts.figure(trace, xaxis=x_axis, yaxis=charts.axis(y_title, rangemode="tozero"))
+
+
+def with_median(figure: Figure, values: Sequence[float], name: str) -> Figure:
+    if len(values) > 1:
+        line = {"color": "#1b2733", "width": 1.5, "dash": "dot"}
+        x, y = figure["layout"]["xaxis"]["range"], [median(values)] * 2
+        figure["data"][0]["showlegend"] = False
+        figure["data"].append({"x": x, "y": y, "mode": "lines", "line": line, "name": name, "hoverinfo": "y"})
+        figure["layout"]["showlegend"] = True
+    return figure
+
+
+def signal(
+    samples: NDArray[Any], fixations: dict[str, Any], blinks: dict[str, Any], units: Sequence[str]
+) -> Figure:
+    """x, y and pupil size against time: the samples as a line, and the fixations as bars upon it."""
+    t_s, *channels = samples
+    traces: list[dict[str, Any]] = []
+    layout: dict[str, Any] = {}
+    titles = [f"x ({units[0]})", f"y ({units[0]})", f"Pupil ({units[1]})"]
+    rows = zip(titles, channels, (fixations[name] for name in ("x", "y", "pupil_size")), strict=True)
+    shown = [row for row in rows if np.isfinite(row[1]).any() or np.isfinite(row[2]).any()]
+    for number, (title, values, held) in enumerate(shown, 1):
+        axis = f"y{number}" if number > 1 else "y"
+        common = {"yaxis": axis, "mode": "lines", "showlegend": number == 1}
+        if len(t_s):
+            line = {"color": "#566573", "width": 1}
+            traces.append({"x": _list(t_s), "y": _list(values), "name": "Samples", "line": line, **common})
+        line = {"color": charts.BLUE, "width": 4}
+        traces.append(
+            {**_spans(fixations, held), "name": "Fixations", "line": line, "opacity": 0.75, **common}
+        )
+        top = 1 - (number - 1) / len(shown)
+        flip = {"autorange": "reversed"} if title.startswith("y") else {}
+        layout[axis.replace("y", "yaxis")] = charts.axis(title, domain=[top - 0.9 / len(shown), top], **flip)
+    if len(blinks["start_s"]):
+        line = {"color": charts.ORANGE, "width": 8}
+        marks = _spans(blinks, np.zeros(len(blinks["start_s"])))
+        traces.append(
+            {**marks, "name": "Blinks", "mode": "lines", "line": line, "yaxis": "y4", "hoverinfo": "x"}
+        )
+        layout["yaxis4"] = {"domain": [0, 0.1 / max(len(shown), 1)], "visible": False, "fixedrange": True}
+    x_axis = charts.axis("Time in the trial (s)", anchor="free", position=0)
+    height = 90 + 130 * len(shown)
+    return charts.figure(*traces, height=height, xaxis=x_axis, showlegend=True, margin={"b": 48}, **layout)
+
+
+def progress_through_text(fixations: dict[str, Any], area: NDArray[Any]) -> Figure:
+    """For a report that gives each fixation's interest area but not its position."""
+    back = fixations["regression"]
+    words = np.array([charts.plain(text or "", 30) for text in fixations["text"]], dtype=object)
+    sizes = 4 + np.sqrt(np.nan_to_num(fixations["duration_ms"]).clip(0, 2000)) / 2.5
+    path = {"x": _list(fixations["start_s"]), "y": _list(area), "mode": "lines", "hoverinfo": "skip"}
+    points = [
+        {
+            "x": _list(fixations["start_s"][rows]),
+            "y": _list(area[rows]),
+            "mode": "markers",
+            "name": name,
+            "hovertext": words[rows].tolist(),
+            "marker": {"size": _list(sizes[rows]), "color": colour, "symbol": symbol},
+        }
+        for name, rows, colour, symbol in (
+            ("Fixation", ~back, charts.BLUE, "circle"),
+            ("After a regression", back, charts.RED, "diamond"),
+        )
+    ]
+    return charts.figure(
+        {**path, "line": {"color": charts.GREY, "width": 1}, "showlegend": False},
+        *points,
+        height=380,
+        xaxis=charts.axis("Time in the trial (s)"),
+        yaxis=charts.axis("Interest area, in reading order"),
+    )
+
+
+def _spans(events: dict[str, Any], level: NDArray[Any]) -> dict[str, list[float | None]]:
+    start, gap = events["start_s"], np.full(len(level), np.nan)
+    x = np.column_stack([start, start + events["duration_ms"] / 1000, gap])
+    return {"x": _list(x.ravel()), "y": _list(np.column_stack([level, level, gap]).ravel())}
+
+
+def _list(values: NDArray[Any]) -> list[float | None]:
+    return [value if math.isfinite(value) else None for value in values.astype(float).round(3).tolist()]

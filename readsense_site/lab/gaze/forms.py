@@ -1,0 +1,185 @@
+from collections.abc import Collection, Sequence
+from typing import Any, cast
+
+from django import forms
+
+from analytics.errors import InputError
+from analytics.formats.gaze.mapping import ROLES, ColumnMapping
+from analytics.gaze.parameters import Parameters, Thresholds
+from readsense_site.lab.models import Picture, Stimulus, WordBoxes
+
+DETECTORS = {
+    "auto": "Automatic",
+    "adaptive": "Adaptive",
+    "ivt": "I-VT (speed threshold)",
+    "idt": "I-DT (dispersion threshold)",
+    "device": "The device's own events",
+}
+SCREEN_FIELDS = ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
+TIME_UNITS = {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds"}
+
+
+def positive(label: str, help_text: str = "", required: bool = False) -> forms.FloatField:
+    widget = forms.NumberInput(attrs={"step": "any"})
+    return forms.FloatField(
+        label=label, help_text=help_text, required=required, min_value=0.001, max_value=1e6, widget=widget
+    )
+
+
+def choice(label: str, choices: dict[str, str], help_text: str = "") -> forms.ChoiceField:
+    return forms.ChoiceField(label=label, choices=choices, help_text=help_text, required="" not in choices)
+
+
+def marker(label: str) -> forms.CharField:
+    widget = forms.TextInput(attrs={"list": "messages", "autocomplete": "off"})
+    return forms.CharField(label=label, required=False, max_length=200, widget=widget)
+
+
+class ParametersForm(forms.Form):
+    width_px = positive("Width (pixels)")
+    height_px = positive("Height (pixels)")
+    width_mm = positive("Width (mm)")
+    height_mm = positive("Height (mm)")
+    distance_mm = positive("Distance from the eyes (mm)")
+    direction = choice(
+        "Reading direction",
+        {"": "As the data shows", "ltr": "Left to right", "rtl": "Right to left"},
+        "A regression runs against it. Word boxes settle it for their own text.",
+    )
+    trial_start = marker("A trial starts at the message")
+    trial_end = marker("A trial ends at the message")
+    detector = choice(
+        "Detector",
+        DETECTORS,
+        "Automatic is adaptive wherever the samples allow, and else the device's events.",
+    )
+    eye = choice("Eye", {"auto": "The one with more data", "left": "Left", "right": "Right"})
+    min_fixation_ms = positive("Shortest fixation (ms)", required=True)
+    peak_noises = positive("Adaptive: saccade peak (× noise)", required=True)
+    ivt_deg_s = positive("I-VT: speed (°/s)", required=True)
+    idt_deg = positive("I-DT: dispersion (°)", required=True)
+    idt_window_ms = positive("I-DT: window (ms)", required=True)
+
+    def __init__(self, data: Any, current: Parameters, asked: Collection[str] = ()) -> None:
+        self.stored = current.to_json()
+        flat = self.stored | self.stored["thresholds"] | self.stored["screen"]
+        super().__init__(data, initial={name: _whole(value) for name, value in flat.items()})
+        for name in {field.removeprefix("screen.") for field in asked} & set(self.fields):
+            self.fields[name].widget.attrs["class"] = "asked"
+
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        names = {
+            "screen": SCREEN_FIELDS,
+            "trials": ("trial_start", "trial_end"),
+            "events": ("detector", "eye"),
+            "thresholds": Thresholds.__struct_fields__,
+        }
+        return {section: [self[name] for name in fields] for section, fields in names.items()}
+
+    def parameters(self) -> Parameters:
+        given = dict(self.cleaned_data)
+        screen = self.stored["screen"] | {name: given.pop(name) for name in SCREEN_FIELDS}
+        thresholds = {name: given.pop(name) for name in Thresholds.__struct_fields__}
+        nested = {"screen": screen, "thresholds": thresholds, "direction": given["direction"] or None}
+        return Parameters.from_json(self.stored | given | nested)
+
+
+def _whole(value: Any) -> Any:
+    return int(value) if isinstance(value, float) and value.is_integer() else value
+
+
+class MappingForm(forms.Form):
+    ROLE_LABELS = {
+        "time": "Time, or a fixation's start",
+        "x": "x",
+        "y": "y",
+        "duration": "Fixation duration",
+        "end": "Fixation end",
+        "pupil": "Pupil size",
+        "right_x": "Right eye: x",
+        "right_y": "Right eye: y",
+        "right_pupil": "Right eye: pupil size",
+        "participant": "Participant",
+        "trial": "Trial",
+        "stimulus": "Text or picture shown",
+    }
+
+    rows = choice("Each row is", {"samples": "A gaze sample", "fixations": "A fixation"})
+    time_unit = choice("Unit of time", {"": "Choose…", **TIME_UNITS})
+    duration_unit = choice("Unit of duration", {"": "The same as of time", **TIME_UNITS})
+    unit = choice(
+        "Unit of x and y",
+        {"": "Choose…", "px": "Pixels", "deg": "Degrees", "screen": "0 to 1 across the screen"},
+    )
+    rate_hz = positive("Sampling rate (Hz)", "Only for samples without a time column.")
+    lost_value = forms.FloatField(
+        label="Value that marks a lost sample", required=False, help_text="Such as 0 or -1, in both x and y."
+    )
+    device_class = choice("Recorded with", {"lab": "An eye tracker", "webcam": "A webcam"})
+    y_grows_upward = forms.BooleanField(label="y grows upward", required=False)
+
+    def __init__(self, data: Any, columns: Sequence[str], proposal: ColumnMapping) -> None:
+        super().__init__(data, initial={name: _whole(value) for name, value in proposal.to_json().items()})
+        self.columns = columns
+        for role in ROLES:
+            self.fields[role] = choice(
+                self.ROLE_LABELS[role], {"": "None"} | {name: name for name in columns}
+            )
+
+    def sections(self) -> dict[str, list[forms.BoundField]]:
+        names = {
+            "Time": ("rows", "time", "time_unit", "duration", "duration_unit", "end", "rate_hz"),
+            "Gaze": ("x", "y", "unit", "pupil", "lost_value", "device_class", "y_grows_upward"),
+            "Who and what": ("participant", "trial", "stimulus"),
+            "Second eye, if the columns above are the left": ("right_x", "right_y", "right_pupil"),
+        }
+        return {section: [self[name] for name in fields] for section, fields in names.items()}
+
+    def clean(self) -> None:
+        if not self.errors:
+            try:
+                checked_mapping(self.cleaned_data, self.columns)
+            except InputError as error:
+                raise forms.ValidationError(str(error)) from error
+
+
+def checked_mapping(settings: Any, columns: Sequence[str]) -> ColumnMapping:
+    mapping = ColumnMapping.from_json(settings)
+    if absent := set(mapping.columns) - set(columns):
+        raise InputError(f"The table has no column “{min(absent)}”.")
+    if lacking := mapping.lacks():
+        raise InputError(f"Still needed: {' and '.join(lacking)}.")
+    numbers = [getattr(mapping, role) for role in ROLES if role not in ("participant", "trial", "stimulus")]
+    if twice := [column for column in numbers if column and numbers.count(column) > 1]:
+        raise InputError(f"The column “{twice[0]}” is used for two things.")
+    return mapping
+
+
+class StimulusForm(forms.ModelForm):
+    class Meta:
+        model = Stimulus
+        fields = [
+            "word_boxes",
+            "characters",
+            "picture",
+            "picture_left_px",
+            "picture_top_px",
+            "picture_width_px",
+        ]
+        labels = {
+            "characters": "Characters, without spaces",
+            "picture_left_px": "Picture's left edge (px)",
+            "picture_top_px": "Picture's top edge (px)",
+            "picture_width_px": "Picture's width (px)",
+        }
+        help_texts = {"characters": "Left empty, they are counted in the word boxes."}
+
+    def __init__(self, data: Any, instance: Stimulus) -> None:
+        super().__init__(data, instance=instance)
+        for name, model in ("word_boxes", WordBoxes), ("picture", Picture):
+            own = model._default_manager.filter(upload__study=instance.study_id).select_related("upload")
+            field = cast("forms.ModelChoiceField[Any]", self.fields[name])
+            field.queryset = own.defer(*("boxes", "words") * (model is WordBoxes)).order_by(
+                "upload__path", "pk"
+            )
+            field.empty_label = "None"

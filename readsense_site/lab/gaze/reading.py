@@ -1,0 +1,111 @@
+"""An uploaded file as gaze recordings, word boxes or the picture of a text."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+
+from django.template.defaultfilters import pluralize
+
+from analytics import formats
+from analytics.errors import InputError
+from analytics.formats.content import read_start
+from analytics.gaze.recording import GazeRecording
+from analytics.gaze.storage import save_recording
+from readsense_site.lab.gaze import stimuli
+from readsense_site.lab.kinds import Found, Json, MappingNeededError, Material
+from readsense_site.lab.models import Picture, Upload, WordBoxes
+
+PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"RIFF")
+PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
+MAX_PICTURE_SIDE_PX = 16_384
+PREVIEW_CHARACTERS = 40
+
+
+def is_plainly_gaze(path: Path) -> bool:
+    """From its first bytes, which spares the other kinds from reading a large file whole."""
+    from analytics.formats.gaze import eyelink
+
+    return eyelink.is_asc(start := read_start(path)) or eyelink.is_edf(start) or _is_picture(start)
+
+
+def read(path: Path, mapping: Json | None) -> Sequence[Found] | Material:
+    from analytics.formats.word_boxes import is_ias
+
+    if _is_picture(read_start(path)):
+        return _picture(path)
+    if is_ias(path):
+        return _word_boxes(path)
+    try:
+        columns = None if mapping is None else formats.ColumnMapping.from_json(mapping)
+        return [_found(recording) for recording in formats.read_all_gaze(path, columns)]
+    except formats.MappingNeededError as error:
+        proposal = error.proposal
+        if mapping is None and not (proposal.time or proposal.duration) and _has_boxes(error.columns):
+            return _word_boxes(path)
+        preview = [[cell[:PREVIEW_CHARACTERS] for cell in row] for row in error.preview]
+        raise MappingNeededError(str(error), error.columns, preview=preview) from error
+
+
+def _found(recording: GazeRecording) -> Found:
+    duration_s = sum(trial.end_ms - trial.start_ms for trial in recording.trials) / 1000
+    save = partial(save_recording, recording)
+    return Found(recording.participant, save, recording.format, recording.rate_hz, duration_s)
+
+
+def _has_boxes(columns: Sequence[str]) -> bool:
+    from analytics.formats.table import column_key
+    from analytics.formats.word_boxes import BOTTOM, RIGHT
+
+    keys = {column_key(name).removesuffix("px") for name in columns}
+    edges = ((*RIGHT, "width", "w", "x0"), (*BOTTOM, "height", "h", "y0"))
+    return all(not keys.isdisjoint(map(column_key, names)) for names in edges)
+
+
+def _word_boxes(path: Path) -> Material:
+    from analytics.gaze.layout import Layout
+
+    texts = formats.read_word_boxes(path)
+    for text in texts.values():
+        Layout.of(text.boxes)  # Refuse here what would otherwise fail every recording that shows it
+
+    def keep(upload: Upload) -> None:
+        upload.word_boxes.all().delete()
+        WordBoxes.objects.bulk_create(
+            WordBoxes(
+                upload=upload,
+                name=name,
+                boxes=text.boxes.tolist(),
+                words=text.words,
+                word_count=len(text.words),
+            )
+            for name, text in texts.items()
+        )
+        stimuli.ask_for_matching(upload.study_id)
+
+    count = sum(len(text.words) for text in texts.values())
+    of_texts = f" of {len(texts):,} texts" if len(texts) > 1 else ""
+    return Material(f"{count:,} word box{pluralize(count, 'es')}{of_texts}", keep)
+
+
+def _is_picture(start: bytes) -> bool:
+    return start.startswith(PICTURE_SIGNATURES) or (start.startswith(b"BM") and start[6:10] == bytes(4))
+
+
+def _picture(path: Path) -> Material:
+    from PIL import Image
+
+    try:
+        with Image.open(path, formats=PICTURE_FORMATS) as image:
+            image.verify()
+            (width, height), content_type = image.size, image.get_format_mimetype()
+    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        raise InputError("The picture is damaged, or is not PNG, JPEG, GIF, WebP or BMP.") from error
+    if max(width, height) > MAX_PICTURE_SIDE_PX:
+        raise InputError(f"The picture is more than {MAX_PICTURE_SIDE_PX:,} pixels wide or high.")
+
+    def keep(upload: Upload) -> None:
+        facts = {"content_type": content_type, "width_px": width, "height_px": height}
+        Picture.objects.update_or_create(upload=upload, defaults=facts)
+        stimuli.ask_for_matching(upload.study_id)
+
+    return Material(f"Picture, {width} × {height} pixels", keep)

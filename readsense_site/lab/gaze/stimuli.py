@@ -1,0 +1,120 @@
+"""The texts that a study's trials show, and the files that say what they looked like."""
+
+from collections.abc import Collection, Mapping
+
+from django.db import transaction
+from django.db.models import Q
+
+from readsense_site.jobs import outbox
+from readsense_site.lab.access import recordings_of
+from readsense_site.lab.gaze import GAZE
+from readsense_site.lab.gaze.matching import match_names
+from readsense_site.lab.models import Picture, Recording, Stimulus, Study, Upload, WordBoxes
+from readsense_site.lab.models.studies import PATH_CHARACTERS
+from readsense_site.lab.recordings import reanalyse
+from readsense_site.lab.studies import touch
+
+MATCH_JOB = "lab.match_stimuli"
+
+
+def ask_for_matching(study_id: int) -> None:
+    outbox.enqueue(MATCH_JOB, [study_id])
+
+
+@transaction.atomic
+def register(study: Study, titles: Mapping[str, str]) -> dict[str, Stimulus] | None:
+    """The stimulus of each name. None while files are still to be matched; analysis is then asked again."""
+    if not touch(study.pk):
+        return None
+    has_files = study.uploads.filter(Q(word_boxes__isnull=False) | Q(picture__isnull=False)).exists()
+    new = (
+        Stimulus(study=study, name=_fit(name), title=_fit(title), is_matched=not has_files)
+        for name, title in titles.items()
+    )
+    Stimulus.objects.bulk_create(new, ignore_conflicts=True)
+    rows = study.stimuli.filter(name__in=list(map(_fit, titles))).select_related("word_boxes")
+    by_name = {stimulus.name: stimulus for stimulus in rows}
+    if not all(stimulus.is_matched for stimulus in rows):
+        ask_for_matching(study.pk)
+        return None
+    return {name: by_name[_fit(name)] for name in titles}
+
+
+def _fit(name: str) -> str:
+    return name.replace("\0", "")[-PATH_CHARACTERS:]
+
+
+def match_files(study_id: int) -> None:
+    """Give each stimulus the word boxes and picture that bear its name, and redo what that changes."""
+    matching = Upload.objects.filter(study=study_id, state=Upload.State.MATCHING)
+    upload_ids = list(matching.values_list("pk", flat=True))
+    named = list(Stimulus.objects.filter(study=study_id).values_list("pk", "name", "title"))
+    boxes = WordBoxes.objects.filter(upload__study=study_id).order_by("pk")
+    pictures = Picture.objects.filter(upload__study=study_id).order_by("pk")
+    names = {name for _, *both in named for name in both}
+    box_files = {name or path: pk for pk, name, path in boxes.values_list("pk", "name", "upload__path")}
+    box_of = match_names(names, box_files)
+    picture_of = match_names(names, dict(pictures.values_list("upload__path", "pk")))
+    with transaction.atomic():
+        if touch(study_id):
+            study, seen = Study.objects.get(pk=study_id), {pk for pk, *_ in named}
+            _apply(study, [row for row in study.stimuli.all() if row.pk in seen], box_of, picture_of)
+            matching.filter(pk__in=upload_ids).update(state=Upload.State.IMPORTED)
+
+
+def _apply(study: Study, rows: list[Stimulus], box_of: dict[str, int], picture_of: dict[str, int]) -> None:
+    changed, reboxed = [], []
+    for row in rows:
+        boxes_id, picture_id = row.word_boxes_id, row.picture_id
+        if not row.chose_word_boxes:
+            row.word_boxes_id = box_of.get(row.name) or box_of.get(row.title)
+        if not row.chose_picture:
+            row.picture_id = picture_of.get(row.title) or picture_of.get(row.name)
+        if not row.is_matched or (boxes_id, picture_id) != (row.word_boxes_id, row.picture_id):
+            row.is_matched = True
+            changed.append(row)
+        if boxes_id != row.word_boxes_id:
+            reboxed.append(row)
+    Stimulus.objects.bulk_update(changed, ["word_boxes", "picture", "is_matched"], batch_size=500)
+    _reanalyse_readers(study, reboxed)
+
+
+@transaction.atomic
+def give_up(study_id: int) -> None:
+    """Analyse with what is matched already, rather than leave everything waiting."""
+    if touch(study_id):
+        study = Study.objects.get(pk=study_id)
+        study.stimuli.update(is_matched=True)
+        study.uploads.filter(state=Upload.State.MATCHING).update(state=Upload.State.IMPORTED)
+        _reanalyse_readers(study, [])
+
+
+@transaction.atomic
+def save_stimulus(stimulus: Stimulus, changed: Collection[str]) -> None:
+    """A file that the researcher has chosen, or taken away, is no longer matched by name."""
+    touch(stimulus.study_id)
+    chosen = {f"chose_{name}": True for name in ("word_boxes", "picture") if name in changed}
+    Stimulus.objects.filter(pk=stimulus.pk).update(
+        **{name: getattr(stimulus, name) for name in changed}, **chosen
+    )
+    if "word_boxes" in changed or "characters" in changed:
+        _reanalyse_readers(stimulus.study, [stimulus])
+
+
+def tidy(study: Study) -> None:
+    """After a deletion. A stimulus's name can hold a participant's code, so none outlives its trials."""
+    study.stimuli.filter(trials=None, chose_word_boxes=False, chose_picture=False, characters=None).delete()
+    if orphans := list(study.stimuli.filter(word_boxes=None, trials__has_word_boxes=True).distinct()):
+        study.stimuli.filter(pk__in=[row.pk for row in orphans]).update(
+            is_matched=False, chose_word_boxes=False
+        )
+    _reanalyse_readers(study, orphans)
+    if study.stimuli.exists():
+        ask_for_matching(study.pk)
+
+
+def _reanalyse_readers(study: Study, changed: list[Stimulus]) -> None:
+    """Also all that are waiting or failed, since they may show these texts too."""
+    due = Q(gaze__trials__stimulus__in=changed) | Q(state=Recording.State.WAITING)
+    due |= Q(state=Recording.State.FAILED) if changed else Q()
+    reanalyse(study, Recording.objects.filter(pk__in=recordings_of(study, GAZE).filter(due).values("pk")))

@@ -1,0 +1,58 @@
+"""One trial's events and words, read back from its result's file."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from readsense_site.lab.gaze import drawing, figures, result_file
+from readsense_site.lab.models import Trial
+
+UNIT_NAMES = {"screen": "share of screen", "scene": "share of scene", "deg": "degrees", "href": "HREF units"}
+PUPIL_UNITS = {"mm": "mm", "area": "area", "diameter": "diameter"}
+
+
+def rows_of(trial: Trial, table: str) -> pl.DataFrame:
+    rows = result_file.read_table(trial.result, table).filter(trial_index=trial.index)
+    return rows.drop("participant", "trial_index", "trial", "stimulus")
+
+
+def pictures(trial: Trial, shown: range) -> dict[str, Any]:
+    """All that the trial's page draws. The scan path holds the fixations numbered in `shown`."""
+    result, unit = trial.result, trial.row["position_unit"]
+    words = rows_of(trial, "words")
+    fixations, blinks = (_arrays(rows_of(trial, name), trial) for name in ("fixations", "blinks"))
+    samples, areas = result_file.read_arrays(result, f"signal/{trial.index}", f"areas/{trial.index}")
+    drawn: dict[str, Any] = {"words": words.to_dicts(), "has_samples": bool(samples.shape[1])}
+    if np.isfinite(fixations["x"]).any():
+        boxes, texts = _word_boxes(words, areas[1:].T, fixations["text"])
+        screen = result.parameters["screen"]
+        canvas = drawing.canvas(fixations["x"], fixations["y"], unit, boxes, texts, trial.stimulus, screen)
+        drawn |= {
+            "canvas": canvas,
+            "path": drawing.scan_path(canvas, fixations, shown),
+            "heat": drawing.heat_map(canvas, fixations["duration_ms"]),
+        }
+    elif np.isfinite(areas[0]).any():
+        drawn["progress_figure"] = figures.progress_through_text(fixations, areas[0])
+    units = UNIT_NAMES.get(unit, unit), PUPIL_UNITS.get(result.pupil_unit, "device units")
+    if np.isfinite(samples[1:]).any() or np.isfinite([fixations["x"], fixations["pupil_size"]]).any():
+        drawn["signal_figure"] = figures.signal(samples, fixations, blinks, units)
+    return drawn
+
+
+def _arrays(events: pl.DataFrame, trial: Trial) -> dict[str, Any]:
+    start_s = (pl.col("start_ms") - trial.row["start_ms"]) / 1000
+    filled = events.with_columns(pl.col(pl.Boolean).fill_null(False), start_s=start_s)
+    return {column.name: column.to_numpy() for column in filled}
+
+
+def _word_boxes(words: pl.DataFrame, areas: Any, labels: Any) -> tuple[Any, list[str]]:
+    """Without word boxes, the interest areas that a vendor's report names, which are those fixated."""
+    if len(words):
+        return words.select("left", "top", "right", "bottom").to_numpy(), words["text"].fill_null(
+            ""
+        ).to_list()
+    known = np.isfinite(areas).all(axis=1)
+    boxes, first = np.unique(areas[known].astype(float), axis=0, return_index=True)
+    return boxes, [label or "" for label in labels[known][first]]

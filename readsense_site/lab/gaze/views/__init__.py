@@ -1,0 +1,1 @@
+"""The eye-tracking pages of a study."""

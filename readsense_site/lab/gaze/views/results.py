@@ -1,0 +1,146 @@
+from statistics import median
+from types import SimpleNamespace
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+
+from analytics.gaze.indicators import INDICATORS, UNDERSTANDING_FEATURES, Indicator
+from readsense_site.lab import studies
+from readsense_site.lab.access import own_study, recordings_of
+from readsense_site.lab.gaze import GAZE, downloads, figures, reports
+from readsense_site.lab.gaze.forms import DETECTORS
+from readsense_site.lab.models import GazeResult, Trial
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.web.listing import Listing, listing
+from readsense_site.web.live import render_live
+
+SHOWN = (*INDICATORS, *UNDERSTANDING_FEATURES)
+PATH_FIXATIONS = 600
+TABLE_WORDS = 1_000
+
+
+def indicators(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+
+    def context() -> dict[str, Any]:
+        results = list(reports.results_of(study))
+        readers = reports.readers(results)
+        rows = [_row(reader.means, code=reader.participant.code, reader=reader) for reader in readers]
+        chosen = _chosen(request, rows)
+        ranked = sorted(
+            (row for row in rows if row.means[chosen.name] is not None), key=lambda r: r.means[chosen.name]
+        )
+        values = [row.means[chosen.name] for row in ranked]
+        figure = figures.bars([row.code for row in ranked], values, _title(chosen), "Participants")
+        return {
+            "study": study,
+            "progress": studies.progress(study),
+            "measures": SHOWN,
+            "chosen": chosen,
+            "spread": ranked and _spread(ranked, values),
+            "mixes_units": chosen.name == "pupil_size" and len(reports.pupil_units(results)) > 1,
+            "figure": figures.with_median(figure, values, "Median"),
+            "listing": listing(request, rows, ["code", *(measure.name for measure in SHOWN)]),
+            "has_results": bool(rows),
+            "unavailable": reports.unavailable(results),
+        }
+
+    return render_live(request, "lab/gaze/indicators.html", study.revision, context)
+
+
+def recording_page(request: SignedInRequest, study_id: int, recording_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    recording = get_object_or_404(recordings_of(study, GAZE).select_related("upload"), pk=recording_id)
+
+    def context() -> dict[str, Any]:
+        result = GazeResult.objects.filter(recording=recording).first()
+        if result is None:
+            return {"study": study, "recording": recording}
+        trials = list(result.trials.select_related("stimulus"))
+        rows = [_row(trial.row, trial=trial) for trial in trials]
+        chosen = _chosen(request, rows)
+        values = [trial.row[chosen.name] for trial in trials]
+        figure = figures.bars([trial.name for trial in trials], values, _title(chosen), "Trials")
+        of_study = [reader.means[chosen.name] for reader in reports.readers(reports.results_of(study))]
+        return {
+            "study": study,
+            "recording": recording,
+            "result": result,
+            "detector": DETECTORS[result.parameters["detector"]],
+            "means": reports.pooled_means([result]),
+            "measures": SHOWN,
+            "chosen": chosen,
+            "figure": figures.with_median(figure, [v for v in of_study if v is not None], "Study's median"),
+            "listing": Listing(Paginator(rows, 100).get_page(request.GET.get("page")), "", ""),
+            "questions": reports.questions([result]),
+            "unavailable": reports.unavailable([result]),
+        }
+
+    return render_live(request, "lab/gaze/recording.html", f"{recording.revision} {recording.state}", context)
+
+
+def trial_page(request: SignedInRequest, study_id: int, recording_id: int, number: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    recording = get_object_or_404(recordings_of(study, GAZE), pk=recording_id)
+    of_recording = Trial.objects.filter(result__recording=recording)
+    trial = of_recording.select_related("result", "stimulus__picture").filter(index=number - 1).first()
+    if trial is None:  # Other parameters have cut the recording into fewer
+        return redirect("lab:gaze_recording", study.pk, recording.pk)
+
+    def context() -> dict[str, Any]:
+        from readsense_site.lab.gaze.trials import pictures
+
+        numbers = range(trial.row["fixation_count"] or 0)
+        page = Paginator(numbers, PATH_FIXATIONS).get_page(request.GET.get("page"))
+        drawn = pictures(trial, numbers[max(page.start_index() - 1, 0) : page.end_index()])
+        return drawn | {
+            "study": study,
+            "recording": recording,
+            "trial": trial,
+            "number": number,
+            "reading_s": (trial.row["reading_duration_ms"] or 0) / 1000,
+            "listing": Listing(page, "", ""),
+            "words": drawn["words"][:TABLE_WORDS],
+            "word_count": len(drawn["words"]),
+            "cells": [(measure, trial.row[measure.name]) for measure in SHOWN],
+            "variables": [(k[4:], v) for k, v in trial.row.items() if k.startswith("var_") and v is not None],
+            "unavailable": reports.unavailable([trial.result]),
+        }
+
+    return render_live(request, "lab/gaze/trial.html", f"{recording.revision} {recording.state}", context)
+
+
+def exports(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+
+    def context() -> dict[str, Any]:
+        return {"study": study, "progress": studies.progress(study), "tables": downloads.TABLES}
+
+    return render_live(request, "lab/gaze/exports.html", study.revision, context)
+
+
+def export(request: SignedInRequest, study_id: int, table: str, ending: str) -> HttpResponseBase:
+    return downloads.table_response(request, own_study(request.user, study_id), table, ending)
+
+
+def _row(means: dict[str, Any], **more: Any) -> SimpleNamespace:
+    values = {measure.name: means[measure.name] for measure in SHOWN}
+    return SimpleNamespace(means=values, **values, **more)
+
+
+def _chosen(request: SignedInRequest, rows: list[SimpleNamespace]) -> Indicator:
+    by_name = {measure.name: measure for measure in SHOWN}
+    has_fixations = any(row.fixation_duration_ms is not None for row in rows)
+    usual = by_name["fixation_duration_ms" if has_fixations else "reading_duration_ms"]
+    return by_name.get(request.GET.get("indicator", ""), usual)
+
+
+def _title(measure: Indicator) -> str:
+    return f"{measure.label} ({measure.unit or 'per trial'})"
+
+
+def _spread(ranked: list[SimpleNamespace], values: list[float]) -> dict[str, Any]:
+    ends = {"low": values[0], "lowest": ranked[0].code, "high": values[-1], "highest": ranked[-1].code}
+    return {"count": len(values), "median": median(values), **ends}

@@ -1,0 +1,12 @@
+"""What a study takes in. docs/eye-tracking.md states the same figures."""
+
+FILE_BYTES = 2 * 2**30
+REQUEST_BYTES = FILE_BYTES + 2**20
+STUDY_FILES = 50_000
+FILE_RECORDINGS = 2_000
+ZIP_MEMBERS = 20_000
+ZIP_DEPTH = 3
+ZIP_UNPACKED_BYTES = 20 * 2**30
+# Real recordings shrink up to about 50 times. A small zip may always unpack to the allowance.
+ZIP_EXPANSION = 200
+ZIP_ALLOWANCE_BYTES = 16 * 2**20

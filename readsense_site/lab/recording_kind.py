@@ -1,0 +1,40 @@
+"""Eye tracking as a kind of recording."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from readsense_site.lab.gaze import GAZE, companions, reading, reports, stimuli
+from readsense_site.lab.gaze.analysis import ANALYSIS_JOB
+from readsense_site.lab.kinds import Found, Json, Kind, Material
+from readsense_site.lab.models import Study
+
+
+class EyeTracking(Kind):
+    name = GAZE
+    label = "Eye tracking"
+    analysis_job = ANALYSIS_JOB
+    recording_route = "lab:gaze_recording"
+    mapping_route = "lab:gaze_mapping"
+    tabs = (
+        ("Indicators", "lab:indicators"),
+        ("Texts", "lab:stimuli"),
+        ("Analysis", "lab:parameters"),
+        ("Export", "lab:exports"),
+    )
+    overview_template = "lab/gaze/overview.html"
+    is_fallback = True
+
+    def groups(self, paths: Collection[str]) -> dict[str, list[str]]:
+        return companions.sibling_groups(paths) | companions.bids_groups(paths)
+
+    def recognises(self, path: Path) -> bool:
+        return reading.is_plainly_gaze(path)
+
+    def read(self, path: Path, mapping: Json | None) -> Sequence[Found] | Material:
+        return reading.read(path, mapping)
+
+    def overview(self, study: Study) -> Json:
+        return reports.overview(study)
+
+    def tidy(self, study: Study) -> None:
+        stimuli.tidy(study)

@@ -1,0 +1,1 @@
+"""Thin views: each checks access and calls a named function."""

@@ -1,0 +1,117 @@
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_not_required
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, F
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from readsense_site.lab import studies
+from readsense_site.lab.access import own_studies, own_study, recordings_of
+from readsense_site.lab.forms import StudyForm
+from readsense_site.lab.kinds import all_kinds
+from readsense_site.lab.models import Study, StudyInvitation
+from readsense_site.people.accounts import SignedInRequest, allow_sign_up
+from readsense_site.web.listing import listing
+from readsense_site.web.live import render_live
+
+
+def study_list(request: SignedInRequest) -> HttpResponse:
+    own = own_studies(request.user).annotate(participant_count=Count("participants"))
+    return render(request, "lab/studies.html", {"studies": own})
+
+
+def new_study(request: SignedInRequest) -> HttpResponse:
+    if not request.user.is_researcher:
+        raise PermissionDenied("Only researchers can create studies. Ask whoever runs this site.")
+    form = StudyForm(request.POST or None)
+    if form.is_valid():
+        return redirect("lab:files", studies.create_study(form.cleaned_data["title"], request.user.person).pk)
+    return render(request, "lab/new.html", {"form": form})
+
+
+def overview(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+
+    def context() -> dict[str, Any]:
+        recordings = list(recordings_of(study).annotate(code=F("participant__code")))
+        kinds = {recording.kind for recording in recordings}
+        return {
+            "study": study,
+            "progress": studies.progress(study),
+            "participant_count": len({recording.participant_id for recording in recordings}),
+            "flagged_count": sum(bool(recording.flags) for recording in recordings),
+            "parts": [
+                (kind.overview_template, kind.overview(study))
+                for kind in all_kinds().values()
+                if kind.name in kinds and kind.overview_template
+            ],
+            "listing": listing(request, recordings, ["code", "format", "duration_s", "rate_hz", "flags"]),
+        }
+
+    return render_live(request, "lab/overview.html", study.revision, context)
+
+
+def study_settings(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    form = StudyForm(request.POST or None, initial={"title": study.title})
+    if form.is_valid():
+        Study.objects.filter(pk=study.pk).update(title=form.cleaned_data["title"])
+        messages.success(request, "Saved.")
+        return redirect("lab:settings", study.pk)
+    codes = study.invitations.filter(expires_at__gt=timezone.now()).values_list("code", flat=True)
+    context = {
+        "study": study,
+        "form": form,
+        "members": study.members.select_related("user").order_by("name"),
+        "invitations": [settings.SITE_URL + reverse("lab:join", args=[code]) for code in codes],
+    }
+    return render(request, "lab/settings.html", context)
+
+
+@require_POST
+def invite(request: SignedInRequest, study_id: int) -> HttpResponse:
+    invitations = own_study(request.user, study_id).invitations
+    if "cancel" in request.POST:
+        invitations.all().delete()
+    else:
+        invitations.create()
+    return redirect("lab:settings", study_id)
+
+
+@login_not_required
+def join(request: HttpRequest, code: str) -> HttpResponse:
+    invitation = get_object_or_404(StudyInvitation, code=code, expires_at__gt=timezone.now())
+    if request.method == "POST" and request.user.is_authenticated:
+        if not studies.accept_invitation(invitation, request.user.person):
+            raise Http404
+        return redirect("lab:study", invitation.study_id)
+    allow_sign_up(request)
+    return render(request, "people/invitation.html", {"place": invitation.study, "role": "a colleague"})
+
+
+@require_POST
+def remove_member(request: SignedInRequest, study_id: int, person_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    # Nobody removes themselves, so a study always keeps a member.
+    member = get_object_or_404(study.members.exclude(pk=request.user.person_id), pk=person_id)
+    study.members.remove(member)
+    study.invitations.all().delete()  # They have seen these links
+    messages.success(request, f"{member} is no longer in the study.")
+    return redirect("lab:settings", study_id)
+
+
+@require_POST
+def delete_study(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    if request.POST.get("title", "").strip() != study.title:
+        messages.error(request, "Nothing was deleted: the title that you typed differs from the study's.")
+        return redirect("lab:settings", study_id)
+    studies.delete_study(study)
+    messages.success(request, f"{study} and all its files are deleted.")
+    return redirect("lab:studies")

@@ -1,0 +1,291 @@
+import csv
+import io
+import subprocess
+import sys
+
+import polars as pl
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
+from django.db import connection
+from django.test import Client
+from django.test.utils import CaptureQueriesContext
+
+from analytics.gaze.indicators import MEASURES
+from analytics.gaze.report import indicator_table
+from readsense_site.lab import uploads
+from readsense_site.lab.access import recordings_of
+from readsense_site.lab.demo import create_demo_study
+from readsense_site.lab.gaze.downloads import TABLES
+from readsense_site.lab.gaze.matching import match_names
+from readsense_site.lab.models import GazeResult, Trial
+from readsense_site.people.api_tokens import replace_api_token
+from tests.lab_world import (
+    FIXATION_COLUMNS,
+    add,
+    add_mapped,
+    asc,
+    codes,
+    fixation_table,
+    new_study,
+    png,
+    simulated_files,
+    states,
+    word_table,
+    zipped,
+)
+from tests.world import run_jobs
+
+THRESHOLDS = {"peak_noises": 5, "ivt_deg_s": 30, "idt_deg": 1, "idt_window_ms": 80, "min_fixation_ms": 40}
+FORM = {"detector": "auto", "eye": "auto", **THRESHOLDS}
+SCREEN = {"width_px": 1000, "height_px": 500, "width_mm": 500, "height_mm": 250, "distance_mm": 600}
+
+
+@pytest.fixture
+def study(world):
+    return new_study(world)
+
+
+@pytest.fixture
+def member(client, world):
+    client.force_login(world.researcher)
+    return client
+
+
+@pytest.fixture
+def api(world):
+    return Client(
+        headers={"Authorization": f"Bearer {replace_api_token(world.researcher)}"}, enforce_csrf_checks=True
+    )
+
+
+def table(client, study, name):
+    return pl.read_parquet(client.get(f"/studies/{study.pk}/export/{name}.parquet").getvalue())
+
+
+def test_a_study_gives_the_same_indicators_as_the_library(study, member, tmp_path):
+    for name, content in simulated_files().items():
+        (tmp_path / name).write_bytes(content)
+    add(study, {"all.zip": zipped(simulated_files())})
+    names = ["participant", "trial", *(measure.name for measure in MEASURES)]
+    exported = table(member, study, "trials")
+    assert exported.select(names).equals(indicator_table(sorted(tmp_path.glob("*.asc"))).select(names))
+    assert exported["fixations_per_character"].null_count() == 0
+    means = exported.group_by("participant", maintain_order=True).agg(pl.mean("fixation_duration_ms"))
+    assert table(member, study, "participants")["fixation_duration_ms"].to_list() == pytest.approx(
+        means[:, 1].to_list()
+    )
+
+
+def test_columns_are_asked_for_once_and_remembered(study, member):
+    add(study, {"a.csv": fixation_table("ann"), "b.csv": fixation_table("bob")})
+    assert set(states(study).values()) == {"needs_mapping"}
+    url = f"/studies/{study.pk}/files/{study.uploads.first().pk}/columns/"
+    assert member.get(url).context["form"].initial["duration"] == "dur"
+    form = FIXATION_COLUMNS | {"device_class": "lab"}
+    assert "Still needed: the unit of x and y" in member.post(url, form | {"unit": ""}).text
+    assert "used for two things" in member.post(url, form | {"y": "x"}).text
+    member.post(url, form)
+    add(study, {"later.tsv": fixation_table("cy").upper().replace(b",", b"\t")})
+    assert sorted(codes(study)) == ["CY", "ann", "bob"]
+    member.post(url, form | {"time_unit": "us"})
+    run_jobs()
+    assert table(member, study, "fixations")["duration_ms"].unique().to_list() == [0.2]
+
+
+def test_what_a_measure_needs_is_asked_for_and_never_guessed(study, member):
+    add_mapped(study, "ann")
+    assert Trial.objects.get().row["saccade_amplitude_deg"] is None
+    assert "How large was the screen" in member.get(f"/studies/{study.pk}/").text
+    member.post(f"/studies/{study.pk}/analysis/", FORM | SCREEN | {"direction": "rtl"})
+    run_jobs()
+    assert "How large was the screen" not in member.get(f"/studies/{study.pk}/").text
+    row = table(member, study, "trials").row(0, named=True)
+    # From 175 mm left of the middle to 75 mm and back, seen from 600 mm.
+    assert row["saccade_amplitude_deg"] == pytest.approx(2 * (16.260 - 7.125) / 3, abs=0.01)
+    assert (row["regression_count"], row["param_direction"], row["param_screen_distance_mm"]) == (
+        2,
+        "rtl",
+        600,
+    )
+
+
+def test_a_rerun_spares_a_recording_with_its_own_parameters(study, member):
+    add(study, {"a.asc": asc(1), "b.asc": asc(2)})
+    own = f"/studies/{study.pk}/recordings/{recordings_of(study)[0].pk}/analysis/"
+
+    def detectors():
+        run_jobs()
+        return table(member, study, "participants")["param_detector"].to_list()
+
+    member.post(own, FORM | {"detector": "device"})
+    member.post(f"/studies/{study.pk}/analysis/", FORM | {"detector": "ivt"})
+    assert detectors() == ["device", "ivt"]
+    member.post(own, {"reset": ""})
+    assert detectors() == ["ivt", "ivt"]
+
+
+def test_a_marker_that_is_in_no_file_says_so_and_leaves_no_stale_result(study, member):
+    add(study, {"a.asc": asc()})
+    member.post(f"/studies/{study.pk}/analysis/", FORM | {"trial_start": "nowhere"})
+    run_jobs()
+    assert "holds the trial marker" in member.get(f"/studies/{study.pk}/").text
+    assert table(member, study, "trials").is_empty()
+    member.post(f"/studies/{study.pk}/analysis/", FORM)
+    run_jobs()
+    assert len(table(member, study, "trials")) == 4
+
+
+def test_word_measures_follow_the_boxes_as_they_come_and_go(study, member):
+    add_mapped(study, "ann")
+    add(study, {"words.csv": word_table("one", "two", "three"), "Story.png": png()})
+    words = table(member, study, "words").select("text", "total_time_ms", "regressions_in")
+    assert words.rows() == [("one", 400, 1), ("two", 200, 0), ("three", 200, 0)]
+    page = member.get(f"/studies/{study.pk}/recordings/{recordings_of(study).get().pk}/trials/1/")
+    assert page.text.count("<circle") == 4
+    assert [step["kinds"] for step in page.context["path"]["steps"]] == ["", "", "regression"]
+    assert f"/pictures/{study.stimuli.get().picture_id}/" in page.text
+    add(study, {"words.csv": word_table("uno", "dos", "tres")})
+    assert table(member, study, "words")["text"][0] == "uno"
+    uploads.delete_upload(study.uploads.filter(path="words.csv").last())
+    run_jobs()
+    assert table(member, study, "words")["text"][0] == "one"
+    member.post(f"/studies/{study.pk}/texts/{study.stimuli.get().pk}/", {"characters": 8})
+    add(study, {"other.png": png(5)})
+    assert table(member, study, "words").is_empty()
+    assert Trial.objects.get().row["fixations_per_character"] == 0.5
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        ({"aoi/001/IA_1.ias": 1, "aoi/002/IA_1.ias": 2}, [1, 2]),
+        ({"aoi/002/IA_1.ias": 2}, [None, 2]),
+        ({"IA_1.ias": 1}, [None, None]),
+    ],
+)
+def test_nobody_is_given_another_participants_word_boxes(files, expected):
+    names = ["../runtime/001/aoi/IA_1.ias", "..\\runtime\\002\\aoi\\IA_1.ias"]
+    assert [match_names(names, files).get(name) for name in names] == expected
+
+
+def test_users_text_stays_text(study, member):
+    add_mapped(study, "=1+1", "<b>x</b>")
+    add(study, {"<i>words.csv": word_table("@cmd", "<i>two", "-")})
+    text = member.get(f"/studies/{study.pk}/export/words.csv").getvalue().decode("utf-8-sig")
+    rows = [(row["participant"], row["text"]) for row in csv.DictReader(io.StringIO(text))]
+    assert {("'=1+1", "'@cmd"), ("<b>x</b>", "'-")} <= set(rows)
+    for path in pages(study):
+        page = member.get(f"/studies/{study.pk}/{path}").text
+        assert not any(tag in page for tag in ("<b>", "<i>", "\\u003Cb\\u003E", "\\u003Ci\\u003E")), path
+
+
+def pages(study):
+    recording = recordings_of(study).get(participant__code="<b>x</b>")
+    return [
+        *("", "files/", "participants/", "indicators/", "texts/", "analysis/", "export/", "settings/"),
+        f"participants/{recording.participant_id}/",
+        f"recordings/{recording.pk}/",
+        f"recordings/{recording.pk}/trials/1/",
+        f"texts/{study.stimuli.get().pk}/",
+    ]
+
+
+def test_pages_take_as_many_queries_for_many_participants_as_for_few(study, member):
+    lists = ("", "uploads/", "participants/", "recordings/", "indicators/", "stimuli/", "export/words.csv")
+
+    def counts():
+        urls = [f"/studies/{study.pk}/{path}" for path in pages(study)]
+        found = {}
+        for url in urls + [f"/api/studies/{study.pk}/{path}" for path in lists]:
+            with CaptureQueriesContext(connection) as queries:
+                assert member.get(url).status_code == 200
+            found[url] = len(queries)
+        return found
+
+    add_mapped(study, "<b>x</b>", "b")
+    few = counts()
+    add(study, {f"{n}.csv": fixation_table(f"p{n}", f"q{n}") for n in range(12)})
+    assert counts() == few
+
+
+def test_an_empty_study_has_pages_and_tables(study, member):
+    for path in "", "participants/", "indicators/", "texts/":
+        assert 'class="card empty"' in member.get(f"/studies/{study.pk}/{path}").text
+    for name in TABLES:
+        assert table(member, study, name).columns[0] == "participant"
+
+
+def test_the_api_does_what_the_pages_do(api, member, world):
+    def send(method, path, body):
+        return getattr(api, method)(f"{base}{path}", body, content_type="application/json")
+
+    base = f"/api/studies/{api.post('/api/studies/', {'title': 'By script'}).json()['id']}/"
+    files = [
+        SimpleUploadedFile("a.csv", fixation_table("ann")),
+        SimpleUploadedFile("w.csv", word_table("a", "b", "c")),
+    ]
+    receipt = api.post(f"{base}uploads/", {"files": files, "paths": ["day 1/a.csv", "w.csv"]})
+    upload = receipt.json()["added"][0]
+    assert (receipt.status_code, upload["path"], api.get(base).json()["progress"]["is_busy"]) == (
+        202,
+        "day 1/a.csv",
+        True,
+    )
+    run_jobs()
+    assert api.get(f"{base}uploads/{upload['id']}/file/").getvalue() == fixation_table("ann")
+    columns = f"uploads/{upload['id']}/columns/"
+    assert "no column “z”" in send("put", columns, FIXATION_COLUMNS | {"x": "z"}).json()["detail"]
+    send("put", columns, FIXATION_COLUMNS)
+    run_jobs()
+    assert "screen.distance_mm" in api.get(f"{base}questions/").json()[0]["parameters"]
+    for wrong in {"detector": "magic"}, {"screen": {"width_px": -1}}, {"width": 9}, []:
+        assert send("put", "parameters/", wrong).status_code == 400
+    send("put", "parameters/", {"screen": SCREEN})
+    run_jobs()
+    [participant] = api.get(f"{base}participants/").json()["results"]
+    send("patch", f"participants/{participant['id']}/", {"code": "P1"})
+    [reader] = api.get(f"{base}indicators/").json()["results"]
+    assert (reader["participant"], reader["regression_count"]) == ("P1", 1)
+    recording = f"{base}recordings/{participant['recordings'][0]}/"
+    assert api.get(f"{recording}gaze/").json()["trials"][0]["fixation_count"] == 4
+    assert [word["total_time_ms"] for word in api.get(f"{recording}trials/1/").json()["words"]] == [
+        400,
+        200,
+        200,
+    ]
+    exported = api.get(f"{base}export/fixations.csv", headers={"Accept": "text/csv"}).getvalue()
+    assert exported == member.get(f"{base.removeprefix('/api')}export/fixations.csv").getvalue()
+    assert (api.delete(base).status_code, GazeResult.objects.count()) == (204, 0)
+
+
+def test_a_text_cannot_take_another_studys_files(study, api, member, world):
+    add_mapped(study, "ann")
+    add(other := new_study(world), {"w.csv": word_table("a")})
+    stolen, stimulus = {"word_boxes": other.uploads.get().word_boxes.get().pk}, study.stimuli.get()
+    url = f"/api/studies/{study.pk}/stimuli/{stimulus.pk}/"
+    assert api.patch(url, stolen, content_type="application/json").status_code == 400
+    assert member.post(f"/studies/{study.pk}/texts/{stimulus.pk}/", stolen).context["form"].errors
+
+
+def test_the_schema_is_valid_and_has_no_warnings(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", file=tmp_path / "schema.yml")
+    assert "/api/studies/{study_id}/uploads/" in (tmp_path / "schema.yml").read_text()
+
+
+def test_the_demo_study_is_labelled_and_fully_analysed(world, member):
+    study = create_demo_study(world.researcher)
+    run_jobs()
+    page = member.get(f"/studies/{study.pk}/")
+    assert "Simulated data" in page.text
+    assert [recording.state for recording in recordings_of(study)] == ["ready"] * 6
+    assert not study.stimuli.filter(word_boxes=None).exists()
+
+
+def test_the_web_process_starts_without_the_slow_libraries():
+    script = (
+        "import sys, readsense_site.asgi, readsense_site.urls, readsense_site.lab.kinds as kinds;"
+        "kinds.all_kinds(); print([name for name in ('polars', 'sklearn', 'mne') if name in sys.modules],"
+        "'analytics.gaze.trace' in sys.modules)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[] False"
