@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from readsense_site.demo.course import create_demo_course
+from readsense_site.lab.demo import create_demo_study
 from readsense_site.people.models import User
 
 DOMAIN = "demo.invalid"
@@ -20,8 +21,9 @@ def open_demo() -> dict[str, User]:
     if not demo_users().update(is_active=True):
         instructor = User.objects.create_user(f"instructor@{DOMAIN}", "Demo Instructor", is_instructor=True)
         student = User.objects.create_user(f"student@{DOMAIN}", "Demo Student")
-        User.objects.create_user(f"researcher@{DOMAIN}", "Demo Researcher", is_researcher=True)
+        researcher = User.objects.create_user(f"researcher@{DOMAIN}", "Demo Researcher", is_researcher=True)
         create_demo_course(instructor.person, student.person)
+        create_demo_study(researcher)
     return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
 
 

@@ -1,6 +1,5 @@
-from tests.site.permissions.roles import EVERYONE, SIGNED_IN
-
 from tests.lab_world import add, add_mapped, new_study, png, word_table
+from tests.site.permissions.roles import EVERYONE, SIGNED_IN
 
 RESEARCHERS = {"researcher", "other_researcher"}
 OF_MEMBERS = """
