@@ -27,6 +27,7 @@ def generated_secret_key() -> str:
 
 SECRET_KEY = env("READSENSE_SECRET_KEY", default="") or generated_secret_key()
 DEBUG = env.bool("READSENSE_DEBUG", default=False)
+CAMERA_ALLOWED = env.bool("READSENSE_CAMERA", default=True)
 
 SITE_URL = env("READSENSE_URL", default="http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]

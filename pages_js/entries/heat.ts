@@ -26,6 +26,9 @@ function paint(): void {
   const root = frame ? frame.contentDocument : part(".outline");
   if (!root) return;
   const { layers, blocks }: Heat = JSON.parse(embeddedJson(part("[data-layers]")));
+  const gaze = part<HTMLInputElement>("[name=layer][value=gaze]");
+  (gaze.parentElement as HTMLElement).style.display = layers.gaze ? "" : "none";
+  if (gaze.checked && !layers.gaze) part<HTMLInputElement>("[name=layer]").checked = true;
   const choice = part<HTMLInputElement>("[name=layer]:checked");
   const warm = blocks.flatMap(([key, id, words, isText]) => {
     const cells = layers[choice.value]?.[id];

@@ -14,6 +14,9 @@ export interface Recording {
   clicks: Row[];
   gone: Row[];
   timeline: Row[];
+  /** Webcam gaze: start, duration, x, y. */
+  fixations: Row[];
+  gaze_error_px: number | null;
   texts: string[];
   is_text: boolean[];
   is_heading: boolean[];

@@ -1,5 +1,6 @@
 // Draws the reader's screen at one moment, from recorded geometry alone.
 import { between, byOwner, latest, type Recording, type Row } from "./recording";
+import { drawScanPath } from "./scan-path";
 
 const TRAIL_MS = 1500;
 const VIEWPORT_FRAME = 1;
@@ -48,6 +49,7 @@ export class Screen {
       }
       pen.restore();
     }
+    drawScanPath(pen, recording, ms, devicePixelRatio / scale);
     this.drawPointer(ms, devicePixelRatio / scale);
   }
 

@@ -9,6 +9,7 @@ of_student = [
     path("pages/<int:page_id>/", views.reading_report, name="reading"),
     path("visits/", views.visits, name="visits"),
     path("visits/<int:visit_id>/timeline/", views.timeline, name="timeline"),
+    path("visits/<int:visit_id>/fixations/", views.fixations, name="fixations"),
 ]
 in_course: list[URLPattern | URLResolver] = [
     path("", views.course_report, name="course"),

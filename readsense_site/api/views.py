@@ -8,7 +8,7 @@ from readsense_site.api.endpoints import about_class, about_student, about_user
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.people.models import User
-from readsense_site.results.reports import course, page, student, visit
+from readsense_site.results.reports import course, gaze, page, student, visit
 
 
 @dataclass
@@ -111,10 +111,16 @@ def reading_report(reader: Enrolment, viewer: Enrolment, page_id: int) -> page.P
 @about_student(visit.VisitRow, many=True)
 def visits(reader: Enrolment, viewer: Enrolment) -> list[visit.VisitRow]:
     """One student's visits, newest first"""
-    return visit.visit_rows(visit.visible_results(reader, viewer))
+    return visit.visit_rows(visit.visible_results(reader, viewer), viewer)
 
 
 @about_student(visit.Stretch, many=True)
 def timeline(reader: Enrolment, viewer: Enrolment, visit_id: int) -> list[visit.Stretch]:
     """One visit's patterns over time"""
     return visit.timeline(get_object_or_404(visit.visible_results(reader, viewer), pk=visit_id))
+
+
+@about_student(gaze.FixationRow, many=True)
+def fixations(reader: Enrolment, viewer: Enrolment, visit_id: int) -> list[gaze.FixationRow]:
+    """One visit's webcam fixations"""
+    return gaze.fixation_rows(get_object_or_404(visit.visible_results(reader, viewer), pk=visit_id), viewer)

@@ -42,3 +42,7 @@ def viewer_and_student(user: User, course_id: int, student_id: int) -> tuple[Enr
 def may_see_results(viewer: Enrolment, student: Enrolment) -> bool:
     """A student who has stopped sharing still sees their own results. Staff no longer do."""
     return viewer == student or bool(student.shares_activity)
+
+
+def may_see_gaze(viewer: Enrolment, student: Enrolment) -> bool:
+    return viewer == student or bool(student.shares_activity and student.shares_gaze)

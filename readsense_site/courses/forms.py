@@ -2,6 +2,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from django import forms
+from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from readsense_site.courses.models import TITLE_CHARACTERS, Course, Page, Topic
@@ -24,6 +25,11 @@ class CourseForm(forms.ModelForm):
             "allows_anonymous": "Let people take part without signing in, under a number",
             "offers_gaze": "Offer webcam gaze to students who want it",
         }
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if not settings.CAMERA_ALLOWED:
+            del self.fields["offers_gaze"]
 
 
 class SiteForm(forms.Form):

@@ -25,6 +25,10 @@ class Group:
         """Those whose reading staff may see now."""
         return self.students.filter(shares_activity=True)
 
+    @property
+    def sharing_gaze(self) -> QuerySet[Enrolment]:
+        return self.sharing.filter(shares_gaze=True)
+
 
 def viewed_group(viewer: Enrolment) -> Group:
     return Group(viewer.course, viewer.viewed_section_id)

@@ -1,6 +1,7 @@
 import math
 import re
 
+from django.conf import settings
 from django.db import models
 
 from analytics.visit import Block as SeenBlock
@@ -25,6 +26,11 @@ class Course(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def uses_camera(self) -> bool:
+        """The site's setting wins over the instructor's."""
+        return self.offers_gaze and settings.CAMERA_ALLOWED
 
 
 class Site(models.Model):

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 
 from analytics.visit import BlockKind
 from readsense_site.courses.models import Course, Enrolment, Page
-from readsense_site.dashboards import figures
+from readsense_site.dashboards import figures, gaze_figures
 from readsense_site.results.models import CourseSummary
 from readsense_site.results.reports.behaviour import Behaviour
 from readsense_site.results.reports.page import PageReport
@@ -27,7 +27,7 @@ def class_panel(viewer: Enrolment) -> dict[str, Any]:
 
 
 def heat_panel(request: HttpRequest, page: Page, report: PageReport, viewer: Enrolment) -> dict[str, Any]:
-    """For dashboards/heat.html. Only staff see a snapshot; without one, blocks are drawn as plain boxes."""
+    """For heat.html and gaze.html. Only staff see a snapshot; without one, blocks are plain boxes."""
     snapshots = page.snapshots.defer("document", "blocks") if viewer.is_staff else page.snapshots.none()
     snapshot = snapshots.filter(is_accepted=True).first()
     shown = snapshot if request.GET.get("view") != "outline" else None
@@ -36,6 +36,7 @@ def heat_panel(request: HttpRequest, page: Page, report: PageReport, viewer: Enr
         pk: [words, BlockKind(kind).is_text]
         for pk, words, kind in page.blocks.values_list("pk", "words", "kind")
     }
+    has_gaze = report.gaze and report.gaze.visits
     drawn = {pk for _, pk in keys}
     return {
         "page": page,
@@ -44,6 +45,7 @@ def heat_panel(request: HttpRequest, page: Page, report: PageReport, viewer: Enr
         "draft": snapshots.filter(is_accepted=False).first(),
         "missing_from_snapshot": sum(block.id not in drawn for block in report.blocks),
         "heat": {"layers": report.heat, "blocks": [[key, pk, *shapes[pk]] for key, pk in keys]},
+        "gaze_beside_pointer": gaze_figures.beside_pointer(report.blocks) if has_gaze else None,
     }
 
 

@@ -12,6 +12,7 @@ of_student = [
     path("pages/<int:page_id>/passages.csv", student.blocks_csv, name="reading_blocks_csv"),
     path("visits/<int:visit_id>/", student.visit, name="visit"),
     path("visits/<int:visit_id>/timeline.csv", student.timeline_csv, name="timeline_csv"),
+    path("visits/<int:visit_id>/fixations.csv", student.fixations_csv, name="fixations_csv"),
 ]
 of_page = [
     path("", page.page, name="page"),

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from analytics.simulation.visits import Habit, simulate_visit
+from analytics.simulation.visits import Habit, simulate_reading
+from analytics.simulation.webcam import with_webcam
 from analytics.visit.wire import encode_batch
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.groups import set_sections
@@ -27,11 +28,16 @@ FAMILY_NAMES = "Adeyemi Berg Costa Demir Eze Fischer García Haddad Ito Joshi Ko
 SECTIONS = ("Monday", "Wednesday", "Friday")
 STUDENTS = 40
 STUDENTS_WITHOUT_DATA = 3
+STUDENTS_PER_CAMERA = 3
+# From good to too poor to use.
+CAMERA_ERRORS_PX = (60, 70, 80, 95, 110, 140, 260)
 DAY_MS = 86_400_000
 
 
 def create_demo_course(instructor: Person, student: Person) -> Course:
     course = create_course(TITLE, instructor)
+    course.offers_gaze = True
+    course.save()
     enrol(course, student, Role.STUDENT)
     texts = [path.read_text("utf-8") for path in sorted((Path(__file__).parent / "readings").glob("*.md"))]
     pages = [publish(course, text.splitlines()[0].removeprefix("# "), text).page for text in texts]
@@ -43,6 +49,8 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
         sections[reader.pk] = [SECTIONS[number % len(SECTIONS)]]
         if number < STUDENTS - STUDENTS_WITHOUT_DATA:
             record_choice(reader, Purpose.ACTIVITY, True)
+            if number % STUDENTS_PER_CAMERA == 0 and course.uses_camera:
+                record_choice(reader, Purpose.GAZE, True)
             read_course(reader, pages, habits[number % len(habits)], random.Random(number))
     set_sections(course, sections)
     return course
@@ -59,9 +67,15 @@ def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: 
             topic_id: chance.lognormvariate(0, 0.4)
             for topic_id in dict.fromkeys(each.topic_id for each in stored)
         }
-        batches = simulate_visit(
+        reading = simulate_reading(
             blocks, habit, chance.getrandbits(31), [liking[each.topic_id] for each in stored]
         )
+        batches = reading.batches
+        if reader.shares_gaze:
+            camera = random.Random(f"{reader} {index}")
+            batches = with_webcam(
+                reading, camera.getrandbits(31), camera.choice(CAMERA_ERRORS_PX), camera.uniform(15, 30)
+            )
         age_ms = (4 * (len(pages) - index) - chance.triangular(0, 3.9, 3)) * DAY_MS
         hello = Hello(issue_token(reader), secrets.token_hex(16), page.path, age_ms)
         ingest(open_visit(hello, {"origin": settings.SITE_URL}), map(encode_batch, batches))

@@ -9,7 +9,8 @@ from django.db.models import QuerySet
 from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Page
-from readsense_site.results.models import CourseSummary, PageSummary, StudentSummary
+from readsense_site.results.gaze import add_up_gaze
+from readsense_site.results.models import CourseSummary, PageSummary, StudentSummary, VisitResult
 from readsense_site.results.students import merged
 from readsense_site.results.tally import Stored, Tally, add_up
 from readsense_site.results.visits import SEEN_S
@@ -26,6 +27,7 @@ def summarise_page(page: Page, group: Group) -> PageSummary:
     layout = typical_layout([[pk for pk, _ in layout if pk != NO_BLOCK] for layout in recent])
     tallies = readers.order_by("pk").values_list("tally", flat=True).iterator(chunk_size=100)
     count = len(progress)
+    with_gaze = VisitResult.objects.filter(visit__page=page, visit__enrolment__in=group.sharing_gaze)
     return PageSummary(
         page=page,
         section_id=group.section_id,
@@ -36,6 +38,7 @@ def summarise_page(page: Page, group: Group) -> PageSummary:
         reach=(progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist() if count else [],
         layout=layout,
         tally=add_up(map(one_reader, tallies)).to_bytes(),
+        gaze_tally=add_up_gaze(with_gaze).to_bytes(),
     )
 
 

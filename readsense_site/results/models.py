@@ -16,6 +16,8 @@ class VisitResult(models.Model):
     layout = models.JSONField(help_text="[block id, text hash] in document order")
     tally = models.BinaryField()
     timeline = models.BinaryField(help_text="Packed rows of start_ms, end_ms, pattern, index in layout or -1")
+    gaze_quality = models.JSONField(null=True, help_text="Null without webcam gaze")
+    gaze_tally = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return f"Result of visit {self.pk}"
@@ -68,6 +70,7 @@ class PageSummary(models.Model):
     reach = models.JSONField(help_text="The share of readers who got at least 0%, 1%, ... 100% through")
     layout = models.JSONField(help_text="Block ids of the page as most recent readers saw it")
     tally = models.BinaryField()
+    gaze_tally = models.BinaryField(null=True)
 
     def __str__(self) -> str:
         return f"Summary of {self.page}"

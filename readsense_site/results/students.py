@@ -8,13 +8,12 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from analytics.pointer import METHOD_VERSION
 from readsense_site.courses import changes
 from readsense_site.courses.models import Enrolment
 from readsense_site.results.interests import find_interests
 from readsense_site.results.models import StudentPageSummary, StudentSummary, VisitResult
 from readsense_site.results.tally import Tally, add_up
-from readsense_site.results.visits import analyse
+from readsense_site.results.visits import METHOD_VERSION, analyse
 from readsense_site.tracking.models import Visit
 
 
@@ -33,7 +32,7 @@ def update_student(student: Enrolment) -> None:
         kept = VisitResult.objects.filter(visit__enrolment=student, visit__page=page_id).exclude(
             visit__in=visits
         )
-        summary = summarise_page([*kept.select_related("visit").defer("timeline"), *fresh])
+        summary = summarise_page([*kept.select_related("visit").defer("timeline", "gaze_tally"), *fresh])
         with transaction.atomic():
             for result in fresh:
                 result.save()

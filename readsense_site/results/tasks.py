@@ -2,9 +2,11 @@
 
 from django.db import transaction
 
-from analytics.pointer import METHOD_VERSION, analyse_visit
+from analytics.gaze.webcam.analysis import analyse_gaze
+from analytics.pointer import analyse_visit
 from analytics.pointer.interests import merge_interests
-from analytics.simulation.visits import Habit, simulate_visit
+from analytics.simulation.visits import Habit, simulate_reading
+from analytics.simulation.webcam import with_webcam
 from analytics.visit import Block
 from analytics.visit import Visit as Recording
 from analytics.visit.wire import encode_batch
@@ -14,6 +16,7 @@ from readsense_site.courses.models import Course, Enrolment, Page
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.results import classes, interests, students
 from readsense_site.results.models import CourseSummary, PageSummary, VisitResult
+from readsense_site.results.visits import METHOD_VERSION
 
 
 @job(changes.UPDATE_STUDENT, Queue.LIVE)
@@ -50,9 +53,10 @@ def place_topics(course_id: int) -> None:
 @job(changes.WARM_UP, Queue.LIVE)
 def warm_up(_key: int) -> None:
     """At each start: compile the analysis before anyone waits for it, and redo an older method's results."""
-    analyse_visit(
-        Recording.from_batches(map(encode_batch, simulate_visit([Block(words=9)], Habit.CAREFUL, 0)))
-    )
+    batches = with_webcam(simulate_reading([Block(words=30)], Habit.CAREFUL, 0), 0)
+    sample = Recording.from_batches(map(encode_batch, batches))
+    analyse_visit(sample)
+    analyse_gaze(sample)
     merge_interests([[1, 0, 0, 1]], [[1, 0, 0]], [0.5])
     older = VisitResult.objects.exclude(method_version=METHOD_VERSION)
     changes.students_changed(older.values_list("visit__enrolment", flat=True).distinct())

@@ -4,13 +4,18 @@ from datetime import timedelta
 
 import numpy as np
 
-from analytics.pointer import HEAT_LAYERS, METHOD_VERSION, VisitAnalysis, analyse_visit
+from analytics import pointer
+from analytics.gaze.webcam import analysis as webcam
+from analytics.pointer import HEAT_LAYERS, VisitAnalysis, analyse_visit
 from analytics.visit import Visit as Recording
 from readsense_site.courses.blocks import NO_BLOCK, block_ids
+from readsense_site.results.gaze import gaze_fields
 from readsense_site.results.models import VisitResult
 from readsense_site.results.tally import Array, Tally, array_to_bytes
 from readsense_site.tracking.models import Visit
 
+# Each part only ever rises, so their sum changes whenever either does.
+METHOD_VERSION = pointer.METHOD_VERSION + webcam.METHOD_VERSION
 # Less than this on the screen is a flick past, which does not count as having got there.
 SEEN_S = 0.5
 
@@ -38,6 +43,7 @@ def analyse(visit: Visit) -> VisitResult:
         layout=[[pk, block.text_hash] for pk, block in zip(ids, recording.blocks, strict=True)],
         tally=tally.to_bytes(),
         timeline=array_to_bytes(analysis.timeline),
+        **gaze_fields(recording, ids),
     )
 
 

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from django.conf import settings
 from django.db import Error, connection, transaction
 from django.utils import timezone
 
@@ -112,7 +113,7 @@ def mark_consenting(visit_ids: set[int]) -> dict[int, int]:
 
 
 def sharing_gaze(visit_ids: set[int]) -> set[int]:
-    if not visit_ids:
+    if not visit_ids or not settings.CAMERA_ALLOWED:
         return set()
     visits = Visit.objects.filter(
         pk__in=visit_ids, enrolment__shares_gaze=True, enrolment__course__offers_gaze=True

@@ -49,7 +49,7 @@ def apply_choices(
         return reader
     if asked.activity is not None:
         record_choice(reader, Purpose.ACTIVITY, asked.activity)
-    if asked.gaze is False or (asked.gaze and course.offers_gaze and reader.shares_activity):
+    if asked.gaze is False or (asked.gaze and course.uses_camera and reader.shares_activity):
         record_choice(reader, Purpose.GAZE, asked.gaze)
     return reader
 
@@ -74,6 +74,6 @@ def describe(course: Course, reader: Enrolment | None) -> Reply:
         "name": reader and str(reader),
         "activity": reader and reader.shares_activity,
         "gaze": reader and reader.shares_gaze,
-        "course": {"title": course.title, "anonymous": course.allows_anonymous, "gaze": course.offers_gaze},
+        "course": {"title": course.title, "anonymous": course.allows_anonymous, "gaze": course.uses_camera},
         "notice": notice(course.title, is_named),
     }

@@ -4,16 +4,18 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
+from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
-from analytics.gaze.webcam.analysis import analyse_gaze
 from analytics.visit import Visit
 from analytics.visit.wire import Table
 from benchmarks.site import eventually
 from benchmarks.tracker.pages import course_site, snippet_tag
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.models import Purpose
+from readsense_site.people.accounts import sign_in_link
+from readsense_site.results.reports.page import class_report, page_summary
 from readsense_site.tracking.tokens import issue_token
 from tests.browser.fake_camera import FakeCamera
 from tests.world import agree
@@ -124,11 +126,17 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     click(page, "Start reading")
     sees(page, "Camera on")
 
-    gaze = eventually(
-        lambda: (found := analyse_gaze(latest_visit(world))) and found.block_s.sum() > 4 and found
-    )
-    left_s, right_s = gaze.block_s
-    assert right_s > 9 * left_s
+    dashboard = page.context.browser.new_page()
+    dashboard.set_default_timeout(PATIENCE_MS)
+    dashboard.goto(sign_in_link(world.instructor))
+    dashboard.goto(site.url + reverse("dashboards:page", args=[world.course.pk, world.course.pages.get().pk]))
+    sees(dashboard, "Gaze beside pointer")
+    sees(dashboard, re.compile(r"from 1 reader,\s+at \d+ samples a second"))
+    dashboard.get_by_text("Gaze", exact=True).click()
+    sees(dashboard, "seconds of webcam gaze per word")
+    dashboard.locator(".outline > :last-child [data-readsense-heat]").first.wait_for(state="attached")
+    left, right = class_report(page_summary(world.course.pages.get(), world.staff), world.staff).blocks
+    assert right.gaze_s > 9 * left.gaze_s
     assert latest_visit(world).visible.ravel()[-2] > 20_000, "set-up is not reading time"
 
     # The next page needs only a short check.
@@ -157,6 +165,8 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     assert page.locator("readsense-gaze").count() == 0
     assert "calibration" not in page.evaluate("Object.keys(localStorage).join()")
     assert pointer_is_recorded(page, world)
+    expect(dashboard.locator("[data-gaze-quality]")).to_have_count(0, timeout=PATIENCE_MS)
+    dashboard.close()
 
     assert {urlsplit(request.url.removeprefix("blob:")).netloc for request in requests} == {
         urlsplit(host.origin).netloc,

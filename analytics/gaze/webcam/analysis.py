@@ -8,6 +8,8 @@ from analytics.gaze.webcam.quality import Quality, judge
 from analytics.gaze.webcam.recording import recording_of_visit
 from analytics.visit import Visit
 
+METHOD_VERSION = 1  # raise it when results change, and stored ones are made again
+
 
 @dataclass(frozen=True, eq=False)
 class GazeAnalysis:

@@ -16,6 +16,7 @@ from readsense_site.jobs import outbox
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.readings.models import Reading
 from readsense_site.results.models import StudentSummary
+from readsense_site.results.reports import gaze as gaze_reports
 from readsense_site.results.reports import page as page_reports
 from readsense_site.results.reports import student as reports
 from readsense_site.results.reports import visit as visit_reports
@@ -65,7 +66,7 @@ def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpRe
             focus_s = {interest.topic_id: interest.focus_s for interest in report.interests}
             topics = sorted(topic_rows(viewer), key=lambda topic: -focus_s.get(topic.id, 0))
             shown |= {
-                "visits": visit_reports.visit_rows(results[:SHOWN_VISITS]),
+                "visits": visit_reports.visit_rows(results[:SHOWN_VISITS], viewer),
                 "timeline": figures.timeline(visit_reports.timeline(latest)),
                 "space": interest_figures.topic_space(topics, focus_s, report.areas),
                 **behaviour_panel(report.behaviour),
@@ -88,7 +89,7 @@ def reading(request: SignedInRequest, course_id: int, student_id: int, page_id: 
         return {
             "summary": summary,
             "report": report,
-            "visits": visit_reports.visit_rows(results),
+            "visits": visit_reports.visit_rows(results, viewer),
             **heat_panel(request, summary.page, report, viewer),
             **behaviour_panel(report.behaviour),
         }
@@ -100,7 +101,7 @@ def visit(request: SignedInRequest, course_id: int, student_id: int, visit_id: i
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
     context = {
-        "visit": visit_reports.visit_row(result),
+        "visit": visit_reports.visit_row(result, viewer),
         "timeline": figures.timeline(visit_reports.timeline(result)),
         "replay": visit_reports.replay(result, viewer),
     }
@@ -116,7 +117,7 @@ def pages_csv(request: SignedInRequest, course_id: int, student_id: int) -> Http
 
 def visits_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
-    rows = visit_reports.visit_rows(visit_reports.visible_results(student, viewer))
+    rows = visit_reports.visit_rows(visit_reports.visible_results(student, viewer), viewer)
     return rows_as_csv("visits", visit_reports.VisitRow, rows)
 
 
@@ -135,3 +136,9 @@ def timeline_csv(request: SignedInRequest, course_id: int, student_id: int, visi
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
     return rows_as_csv("timeline", visit_reports.Stretch, visit_reports.timeline(result))
+
+
+def fixations_csv(request: SignedInRequest, course_id: int, student_id: int, visit_id: int) -> HttpResponse:
+    viewer, student = viewer_and_student(request.user, course_id, student_id)
+    result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
+    return rows_as_csv("fixations", gaze_reports.FixationRow, gaze_reports.fixation_rows(result, viewer))

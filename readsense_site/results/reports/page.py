@@ -12,8 +12,10 @@ from analytics.visit import BlockKind
 from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment, Page
+from readsense_site.results import gaze as stored_gaze
 from readsense_site.results.models import PageSummary, StudentPageSummary
 from readsense_site.results.reports.behaviour import Behaviour, behaviour
+from readsense_site.results.reports.gaze import GazeSummary, gaze_summary, student_gaze
 from readsense_site.results.reports.wording import Wording
 from readsense_site.results.tally import Tally
 from readsense_site.results.visits import SEEN_S
@@ -21,7 +23,7 @@ from readsense_site.results.visits import SEEN_S
 
 @dataclass
 class BlockRow:
-    """Times are means over the page's readers."""
+    """Times are means over the page's readers; `gaze_s` is over those with usable webcam gaze."""
 
     id: int
     number: int
@@ -34,6 +36,7 @@ class BlockRow:
     focus_s: float
     in_view_s: float
     dwell_s_per_word: float | None
+    gaze_s: float | None
 
 
 @dataclass
@@ -44,6 +47,7 @@ class PageReport:
     blocks: list[BlockRow]
     heat: dict[str, dict[int, list[float]]]
     behaviour: Behaviour
+    gaze: GazeSummary | None
 
 
 @dataclass
@@ -69,21 +73,30 @@ def class_report(summary: PageSummary, viewer: Enrolment) -> PageReport:
     """Before anyone has read the page, its blocks are those of its snapshot."""
     accepted = summary.page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
     layout = summary.layout or [pk for _, pk in next(iter(accepted), [])]
-    return report(summary.page, layout, Tally.from_bytes(summary.tally), summary.readers, Wording(viewer))
+    gaze = Tally.from_bytes(summary.gaze_tally) if summary.gaze_tally else Tally()
+    return report(
+        summary.page, layout, Tally.from_bytes(summary.tally), gaze, summary.readers, Wording(viewer)
+    )
 
 
 def reading_report(summary: StudentPageSummary, viewer: Enrolment) -> PageReport:
     tally = Tally.from_bytes(summary.tally)
     tally.per_block["seen_by"] = tally.per_block["in_view_s"] >= SEEN_S
-    return report(summary.page, [pk for pk, _ in summary.layout if pk != NO_BLOCK], tally, 1, Wording(viewer))
+    layout = [pk for pk, _ in summary.layout if pk != NO_BLOCK]
+    gaze = student_gaze(summary.enrolment, viewer, summary.page_id)
+    return report(summary.page, layout, tally, gaze, 1, Wording(viewer))
 
 
-def report(page: Page, layout: Sequence[int], tally: Tally, readers: int, wording: Wording) -> PageReport:
+def report(
+    page: Page, layout: Sequence[int], tally: Tally, gaze: Tally, readers: int, wording: Wording
+) -> PageReport:
     stored = {block.pk: block for block in page.blocks.all()}
     topics = wording.topic_names()
     in_order = tally.over(layout).per_block
     names = ("seen_by", "dwell_s", "focus_s", "in_view_s")
     means = np.array([in_order.get(name, np.zeros(len(layout))) for name in names]) / max(readers, 1)
+    webcam = gaze_summary(gaze)
+    gaze_heat = warm_cells(gaze, stored_gaze.LAYER, webcam.readers) if webcam and webcam.readers else None
     rows = [
         BlockRow(
             block.pk,
@@ -97,13 +110,16 @@ def report(page: Page, layout: Sequence[int], tally: Tally, readers: int, wordin
             focus_s,
             in_view_s,
             dwell_s / block.words if block.words else None,
+            None if gaze_heat is None else sum(gaze_heat.get(block.pk, [0.0])),
         )
         for number, (block, (seen_share, dwell_s, focus_s, in_view_s)) in enumerate(
             zip([stored[pk] for pk in layout], means.T.tolist(), strict=True), 1
         )
     ]
     heat = {layer: warm_cells(tally, layer, readers) for layer in HEAT_LAYERS if layer in tally.per_block}
-    return PageReport(readers, rows, heat, behaviour(tally))
+    if gaze_heat is not None:
+        heat[stored_gaze.LAYER] = gaze_heat
+    return PageReport(readers, rows, heat, behaviour(tally), webcam)
 
 
 def warm_cells(tally: Tally, layer: str, readers: int) -> dict[int, list[float]]:

@@ -8,6 +8,7 @@ from readsense_site.courses.access import may_see_results
 from readsense_site.courses.models import Block, Enrolment
 from readsense_site.results.models import StudentPageSummary, StudentSummary
 from readsense_site.results.reports.behaviour import Behaviour, behaviour
+from readsense_site.results.reports.gaze import GazeSummary, gaze_summary, student_gaze
 from readsense_site.results.reports.page import ReadingRow, reading_rows
 from readsense_site.results.reports.wording import Wording
 from readsense_site.results.tally import Tally
@@ -60,6 +61,7 @@ class StudentReport:
     interests: list[TopicInterest] = field(default_factory=list)
     areas: list[Area] = field(default_factory=list)
     behaviour: Behaviour | None = None
+    gaze: GazeSummary | None = None
 
 
 def visible_summary(student: Enrolment, viewer: Enrolment) -> StudentSummary | None:
@@ -97,6 +99,7 @@ def student_report(student: Enrolment, viewer: Enrolment) -> StudentReport:
             if area["topic"] in names
         ],
         behaviour=behaviour(Tally.from_bytes(summary.tally, only=[])),
+        gaze=gaze_summary(student_gaze(student, viewer)),
     )
 
 

@@ -30,6 +30,7 @@ ALLOWED = {
     "dashboards:reading_blocks_csv": STAFF_AND_SELF,
     "dashboards:visit": STAFF_AND_SELF,
     "dashboards:timeline_csv": STAFF_AND_SELF,
+    "dashboards:fixations_csv": STAFF_AND_SELF,
     "api:courses": SIGNED_IN,
     "api:course": STAFF,
     "api:pages": STAFF,
@@ -43,6 +44,7 @@ ALLOWED = {
     "api:reading": STAFF_AND_SELF,
     "api:visits": STAFF_AND_SELF,
     "api:timeline": STAFF_AND_SELF,
+    "api:fixations": STAFF_AND_SELF,
 }
 
 
