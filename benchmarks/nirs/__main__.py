@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 from analytics.evaluation.metrics import classification_metrics
 from analytics.formats.nirs import read_nirs
 from benchmarks.harness import argument_parser, report
-from benchmarks.nirs import honesty, readers, speed
+from benchmarks.nirs import honesty, readers, speed, study
 
 HONESTY_SIZE = {"people": 10, "trials": 16, "channels": 6}
 
@@ -50,9 +50,11 @@ def main() -> None:
         "noise": lambda: honesty.on_noise(**HONESTY_SIZE),
         "planted": lambda: honesty.on_planted_effect(**HONESTY_SIZE),
         "tapping": lambda: honesty.on_finger_tapping(options.data / "finger-tapping"),
+        "study": lambda: study.whole_study(study.SMALL if options.small else study.PAPERS_SIZE),
     }
     parser = argument_parser(__doc__, "nirs")
     parser.add_argument("--only", nargs="+", choices=parts, default=list(parts), help="default: every part")
+    parser.add_argument("--small", action="store_true", help="run the whole study at a small size")
     options = parser.parse_args()
     figures: dict[str, Any] = {}
     for name in options.only:

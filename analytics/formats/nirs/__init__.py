@@ -1,5 +1,6 @@
 """Readers for fNIRS recordings. The format is recognised from the content."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -24,6 +25,7 @@ __all__ = [
 ]
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
 # What the libraries under the readers raise on a damaged file.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
 
@@ -36,10 +38,15 @@ def read_nirs(path: Path | str, mapping: TableMapping | None = None) -> NirsReco
     return recordings[0]
 
 
-def read_nirs_recordings(path: Path | str, mapping: TableMapping | None = None) -> list[NirsRecording]:
-    """Every recording in a file or folder. `mapping` says what a table's columns hold."""
+def read_nirs_recordings(
+    path: Path | str, mapping: TableMapping | None = None, *, trust_names: bool = True
+) -> list[NirsRecording]:
+    """Every recording in a file or folder.
+
+    `mapping` says what a table's columns hold. Without one their names do, or `MappingNeeded` is raised.
+    """
     try:
-        return _read(Path(path), mapping)
+        return _read(Path(path), mapping, trust_names)
     except InputError:
         raise
     except DAMAGE as error:
@@ -53,8 +60,12 @@ def is_nirs(path: Path | str) -> bool:
     try:
         if path.is_dir():
             return bool(nirx_bundles(path))
-        if read_start(path, 8).startswith((HDF5_SIGNATURE, MATLAB_SIGNATURE)) or nirx_bundles(path):
+        start = read_start(path)
+        if start.startswith((HDF5_SIGNATURE, MATLAB_SIGNATURE)) or nirx_bundles(path):
             return True
+        # Spares other large tables from being decoded. Without its NULs, UTF-16 reads as ASCII.
+        if not (start.startswith(WORKBOOK_STARTS) or re.search(rb"(?i)hb|oxy", start.replace(b"\0", b""))):
+            return False
         from analytics.formats.table import open_grid
 
         return any(map(is_haemoglobin_header, open_grid(path).head))
@@ -80,7 +91,7 @@ def describe_nirs(recording: NirsRecording) -> dict[str, Any]:
     }
 
 
-def _read(path: Path, mapping: TableMapping | None) -> list[NirsRecording]:
+def _read(path: Path, mapping: TableMapping | None, trust_names: bool) -> list[NirsRecording]:
     start = b"" if path.is_dir() else read_start(path, 8)
     if start == HDF5_SIGNATURE:
         from analytics.formats.nirs.snirf import read_snirf
@@ -99,4 +110,7 @@ def _read(path: Path, mapping: TableMapping | None) -> list[NirsRecording]:
             return [read_homer(variables)]
     from analytics.formats.nirs.tables import open_columns, read_columns
 
-    return read_columns(open_columns(path), mapping)
+    columns = open_columns(path)
+    if not (mapping or trust_names or columns.format == "shimadzu"):
+        raise MappingNeeded("Say what its columns hold, and in which unit.", columns.names, columns.proposal)
+    return read_columns(columns, mapping)

@@ -33,9 +33,20 @@ VERDICTS = {
 }
 
 
+KNOWN_KEYS = {column_key(name) for names in COLUMN_NAMES.values() for name in names}
+
+
+def is_answers(path: Path) -> bool:
+    """Whether this is a table of answers and nothing else."""
+    try:
+        table = open_answers(path)
+    except InputError:
+        return False
+    return _is_enough(propose_columns(table)) and set(map(column_key, table.columns)) <= KNOWN_KEYS
+
+
 def open_answers(path: Path | str) -> Table:
-    known = {column_key(name) for names in COLUMN_NAMES.values() for name in names}
-    table = read_table(path, lambda row: len(known & set(map(column_key, row))) >= 2)
+    table = read_table(path, lambda row: len(KNOWN_KEYS & set(map(column_key, row))) >= 2)
     if len(table) > MAX_ROWS:
         raise InputError(f"The table has more than {MAX_ROWS:,} rows.")
     return table
@@ -50,7 +61,7 @@ def read_answers(source: Table | Path | str, columns: Mapping[str, str] | None =
     """Trials count from 1 in the order recorded. A blank answer or rating is unknown, not wrong."""
     table = source if isinstance(source, Table) else open_answers(source)
     columns = propose_columns(table) if columns is None else columns
-    if not ({"participant", "trial"} <= columns.keys() and {"correct", "rating"} & columns.keys()):
+    if not _is_enough(columns):
         raise InputError("The table needs the columns participant and trial, and correct or rating.")
     blank = [""] * len(table)
     people, verdicts, texts = (
@@ -81,3 +92,7 @@ def read_answers(source: Table | Path | str, columns: Mapping[str, str] | None =
     if not answers:
         raise InputError("The table has no rows.")
     return list(answers.values())
+
+
+def _is_enough(columns: Mapping[str, str]) -> bool:
+    return {"participant", "trial"} <= columns.keys() and ("correct" in columns or "rating" in columns)

@@ -82,13 +82,16 @@ def channel_name(column: str) -> str:
     return re.sub(r"^(?:CH(?:ANNEL)? ?)?0*(\d+)$", r"CH\1", name or "1")
 
 
+def matching_columns(hbo: Sequence[str], hbr: Sequence[str]) -> list[str]:
+    """The HbR columns in the order of the HbO columns' channels, or none if their names do not pair up."""
+    by_channel = {channel_name(name): name for name in hbr}
+    pair_up = len(hbo) == len(hbr) and sorted(map(channel_name, hbo)) == sorted(by_channel)
+    return [by_channel[channel_name(name)] for name in hbo] if pair_up else []
+
+
 def propose_mapping(columns: Sequence[str]) -> TableMapping:
     hbr, hbo = ([name for name in columns if words.search(name)] for words in CHROMOPHORE_WORDS.values())
-    hbr_by_channel = {channel_name(name): name for name in hbr}
-    if sorted(map(channel_name, hbo)) == sorted(hbr_by_channel) and len(hbo) == len(hbr):
-        hbr = [hbr_by_channel[channel_name(name)] for name in hbo]
-    else:
-        hbr = []  # their order alone is too weak a reason to pair them
+    hbr = matching_columns(hbo, hbr)
     units = {
         match and list(_UNIT_WORDS)[(match.lastindex or 1) - 1] for match in map(_UNIT.search, hbo + hbr)
     }

@@ -1,4 +1,5 @@
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -19,6 +20,7 @@ from analytics.nirs.report import evaluate
 from analytics.nirs.search import Splits, channel_combinations, correct_counts
 from analytics.nirs.settings import PAPER_STATISTICS, SearchSettings, View
 from analytics.simulation.nirs import PLANTED_CHANNEL, SimulatedStudy
+from benchmarks.harness import ROOT
 from benchmarks.nirs.honesty import simulated_dataset
 
 VIEW = View("hbr", 3, 1300, 8)
@@ -155,3 +157,11 @@ def test_the_estimator_works_in_a_pipeline_with_named_classes():
     pipeline = make_pipeline(StandardScaler(), ChannelSearchKNN()).fit(table[::2], names[::2])
     assert pipeline[-1].channels_ == (2,)
     assert pipeline.score(table[1::2], names[1::2]) == 1
+
+
+def test_the_example_in_the_guide_runs(tmp_path, monkeypatch):
+    (example,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/fnirs.md").read_text(), re.DOTALL)
+    SimulatedStudy(people=3, trials=8, channels=1).write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    exec(example, names := {})
+    assert (names["imfs"].shape, names["report"]["trials"]) == ((3, 6, 1300), 24)

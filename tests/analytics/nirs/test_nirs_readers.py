@@ -316,7 +316,7 @@ def test_tables_with_telling_names_need_no_mapping(tmp_path, way):
 
 
 def test_a_bare_matrix_asks_for_a_mapping_and_follows_it(tmp_path):
-    np.savetxt(tmp_path / "a.csv", LIGHT, delimiter=",", header="Reader 7")
+    np.savetxt(tmp_path / "a.csv", LIGHT, delimiter=",")
     with pytest.raises(MappingNeeded) as asked:
         read_nirs(tmp_path / "a.csv")
     names = asked.value.columns

@@ -1,0 +1,121 @@
+"""Matching a table of answers to a study's trials, and storing it."""
+
+import re
+import tempfile
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from django.db import transaction
+
+from analytics.errors import InputError
+from analytics.nirs import labels
+from readsense_site.lab.models import Participant, Study
+from readsense_site.lab.studies import touch
+from readsense_site.nirs.models import NIRS, Answer
+from readsense_site.nirs.trials import in_counting_order, study_signals, study_trials
+
+if TYPE_CHECKING:
+    from analytics.formats.table import Table
+
+MAX_TABLE_BYTES = 2**20
+
+
+@dataclass(frozen=True)
+class Match:
+    participant: Participant
+    answers: list[labels.Answer]
+    trials: int
+
+    @property
+    def written_as(self) -> str:
+        return self.answers[0].participant if self.answers else ""
+
+    @property
+    def matched(self) -> int:
+        return sum(answer.trial <= self.trials for answer in self.answers)
+
+    @property
+    def trials_without_answer(self) -> int:
+        return self.trials - self.matched
+
+    @property
+    def answers_without_trial(self) -> int:
+        return len(self.answers) - self.matched
+
+
+@dataclass(frozen=True)
+class Preview:
+    matches: list[Match]  # one for each participant with an fNIRS recording
+    unknown_codes: dict[str, int]  # with their numbers of rows
+
+    @property
+    def matched(self) -> int:
+        return sum(match.matched for match in self.matches)
+
+    @property
+    def rows(self) -> int:
+        return sum(len(match.answers) for match in self.matches) + sum(self.unknown_codes.values())
+
+
+def open_table(content: bytes) -> "Table":
+    from analytics.formats.nirs.answers import open_answers
+
+    if len(content) > MAX_TABLE_BYTES:
+        raise InputError(f"A table of answers may be up to {MAX_TABLE_BYTES >> 20} MB.")
+    with tempfile.TemporaryDirectory() as folder:
+        (path := Path(folder, "answers")).write_bytes(content)
+        return open_answers(path)
+
+
+def preview_table(study: Study, table: "Table", columns: Mapping[str, str] | None = None) -> Preview:
+    from analytics.formats.nirs.answers import read_answers
+
+    return match(study, read_answers(table, columns))
+
+
+def match(study: Study, answers: Sequence[labels.Answer]) -> Preview:
+    """A code matches as written or, if that is unambiguous, whatever its case, spacing and zeros."""
+    participants = list(study.participants.filter(recordings__kind=NIRS).distinct())
+    exact = {participant.code: participant for participant in participants}
+    loose_uses = Counter(map(_loosely, exact))
+    loose = {_loosely(code): one for code, one in exact.items() if loose_uses[_loosely(code)] == 1}
+    own: dict[Participant, dict[int, labels.Answer]] = defaultdict(dict)
+    unknown: Counter[str] = Counter()
+    for answer in answers:
+        if (participant := exact.get(answer.participant) or loose.get(_loosely(answer.participant))) is None:
+            unknown[answer.participant] += 1
+        elif own[participant].setdefault(answer.trial, answer)[1:] != answer[1:]:
+            raise InputError(f"Trial {answer.trial} of {participant} has two different answers.")
+    trials = Counter(trial.answer.participant for trial in study_trials(study, study_signals(study)))
+    participants.sort(key=lambda participant: in_counting_order(participant.code))
+    return Preview(
+        [Match(one, list(own[one].values()), trials[one.code]) for one in participants], dict(unknown)
+    )
+
+
+def stored_answers(study: Study) -> list[labels.Answer]:
+    rows = Answer.objects.filter(participant__study=study).order_by("participant__code", "trial")
+    return [labels.Answer(*row) for row in rows.values_list("participant__code", *labels.Answer._fields[1:])]
+
+
+@transaction.atomic
+def store(study: Study, preview: Preview) -> None:
+    """Replaces the answers of the participants in the table, and keeps everyone else's."""
+    touch(study.pk)
+    present = set(study.participants.all())
+    matches = [match for match in preview.matches if match.answers and match.participant in present]
+    if not matches:
+        raise InputError("No code in the table is that of a participant with an fNIRS recording.")
+    Answer.objects.filter(participant__in=[match.participant for match in matches]).delete()
+    Answer.objects.bulk_create(
+        Answer(**answer._asdict() | {"participant": match.participant})
+        for match in matches
+        for answer in match.answers
+    )
+
+
+def _loosely(code: str) -> tuple[str, ...]:
+    return tuple(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", code.casefold())) or (code,)

@@ -1,0 +1,107 @@
+from typing import Any
+from urllib.parse import urlencode
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from analytics.errors import InputError
+from analytics.nirs.settings import View
+from readsense_site.lab import files
+from readsense_site.lab.access import own_study
+from readsense_site.nirs import planning, reports, runs
+from readsense_site.nirs.forms import RUN_DEFAULTS, RunForm
+from readsense_site.nirs.models import Run
+from readsense_site.nirs.readiness import readiness
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.people.models import User
+from readsense_site.web.listing import listing
+from readsense_site.web.live import render_live
+
+
+def own_run(user: User, study_id: int, number: int, **conditions: Any) -> Run:
+    return get_object_or_404(own_study(user, study_id).nirs_runs, number=number, **conditions)
+
+
+def run_list(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    form = RunForm(request.POST or None)
+    if form.is_valid():
+        try:
+            return redirect("nirs:run", study.pk, planning.start_run(study, **form.cleaned_data).number)
+        except InputError as error:
+            form.add_error(None, str(error))
+
+    def context() -> dict[str, Any]:
+        part = readiness(study)
+        available = [labeling["name"] for labeling in part["labelings"] if labeling["trials"]]
+        form.initial = RUN_DEFAULTS | ({"labeling": available[-1]} if available else {})
+        rows = [(run, reports.summary(run), runs.progress_of(run)) for run in study.nirs_runs.all()]
+        return {"study": study, "form": form, "part": part, "runs": rows}
+
+    return render_live(request, "nirs/runs.html", study.revision, context)
+
+
+def run_page(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
+    run = own_run(request.user, study_id, number)
+
+    def context() -> dict[str, Any]:
+        common = {
+            "study": run.study,
+            "run": run,
+            "summary": reports.summary(run),
+            "progress": runs.progress_of(run),
+        }
+        if run.report is None:
+            return common
+        rows, final = reports.estimates(run), run.report["final"]
+        view = {name: final[name] for name in View._fields}
+        return common | {
+            "report": run.report,
+            "parts": reports.page_parts(run.report),
+            "is_outdated": planning.is_outdated(run),
+            "listing": listing(
+                request,
+                rows,
+                ["participant", "trial", "text", "label", "estimate", "vote_share"],
+                per_page=30,
+            ),
+            "trial_query": urlencode(
+                {**view, "channel": final["channels"][0], "seed": run.parameters["seed"]}
+            ),
+        }
+
+    return render_live(request, "nirs/run.html", f"{run.state} {run.work_done}", context)
+
+
+@require_POST
+def cancel(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
+    runs.stop(own_run(request.user, study_id, number))
+    return redirect("nirs:run", study_id, number)
+
+
+@require_POST
+def resume(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
+    try:
+        runs.resume(own_run(request.user, study_id, number))
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("nirs:run", study_id, number)
+
+
+@require_POST
+def delete(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
+    runs.delete(own_run(request.user, study_id, number))
+    messages.success(request, f"Run {number} is deleted.")
+    return redirect("nirs:runs", study_id)
+
+
+def export(request: SignedInRequest, study_id: int, number: int) -> HttpResponseBase:
+    return download_export(request, own_run(request.user, study_id, number, state=Run.State.DONE))
+
+
+def download_export(request: HttpRequest, run: Run) -> HttpResponseBase:
+    from readsense_site.nirs import exports  # which loads Polars
+
+    return files.download(request, exports.export(run), f"fnirs-run-{run.number}.zip", "application/zip")

@@ -1,0 +1,151 @@
+"""What comes before a run: a table's columns, channels, trials and answers."""
+
+import base64
+import binascii
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import BadRequest
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+
+from analytics.errors import InputError
+from analytics.nirs.labels import LABELINGS
+from readsense_site.lab import importing, studies
+from readsense_site.lab.access import own_study
+from readsense_site.lab.models import Study
+from readsense_site.nirs import answers, figures
+from readsense_site.nirs.forms import AnswerColumnsForm, exclusion_form, mapping_form, preparation_form
+from readsense_site.nirs.models import NIRS
+from readsense_site.nirs.preparation import preparation_of, prepare
+from readsense_site.nirs.readiness import channel_summaries, quality_of, readiness
+from readsense_site.nirs.trials import class_averages, study_signals, study_trials
+from readsense_site.nirs.views.recordings import chosen
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.web.limits import body_limit
+from readsense_site.web.live import render_live
+
+ANSWERS_REQUEST_BYTES = 2 * answers.MAX_TABLE_BYTES
+
+
+def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    upload = get_object_or_404(study.uploads.exclude(columns_digest=""), pk=upload_id)
+    form = mapping_form(upload, request.POST or None)
+    if form.is_valid():
+        count = importing.remember_mapping(upload, NIRS, form.cleaned_data)
+        messages.success(request, f"Reading {count} file{pluralize(count)} with these columns.")
+        return redirect("lab:files", study.pk)
+    return render(request, "nirs/mapping.html", {"study": study, "upload": upload, "form": form})
+
+
+def channels(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    signals = study_signals(study)
+    summaries = channel_summaries(signals)
+    pairs = [summary["pair"] for summary in summaries]
+    if request.method == "POST":
+        if (form := exclusion_form(study, request.POST)).is_valid():
+            prepare(study, **form.cleaned_data)
+            messages.success(request, "Saved. New runs leave out the excluded channels.")
+        else:
+            messages.error(request, "Nothing was saved: the channels have changed. Choose again.")
+        return redirect("nirs:channels", study.pk)
+    coupling = [{channel.pair: channel.coupling for channel in quality_of(one)} for one in signals]
+    names = [one.recording.participant.code for one in signals]
+    context = {
+        "study": study,
+        "channels": summaries,
+        "recording_count": len(signals),
+        "doubtful": sum(bool(summary["problems"]) for summary in summaries),
+        "excluded": preparation_of(study).excluded_channels,
+        "figure": any(summary["coupling"] is not None for summary in summaries)
+        and figures.coupling_figure(names, pairs, [[own.get(pair) for pair in pairs] for own in coupling]),
+    }
+    return render(request, "nirs/channels.html", context)
+
+
+def trials(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    if request.method == "POST" and (form := preparation_form(study, request.POST)).is_valid():
+        prepare(study, **form.cleaned_data)
+        return redirect("nirs:trials", study.pk)
+
+    def context() -> dict[str, Any]:
+        signals = study_signals(study)
+        found = study_trials(study, signals)
+        usable = [one.trial.duration_s for one in found if not one.trial.problem]
+        parts = {
+            "study": study,
+            "form": preparation_form(study, request.POST or None),
+            "preparation": preparation_of(study),
+            "progress": studies.progress(study),
+            "usable": len(usable),
+            "unusable": [one for one in found if one.trial.problem],
+        }
+        if not usable:
+            return parts
+        pairs = [summary["pair"] for summary in channel_summaries(signals)]
+        labelings = [name for name in LABELINGS if any(one.label(name) is not None for one in found)]
+        pair, labeling = (
+            chosen(request, "channel", pairs),
+            chosen(request, "labeling", labelings[::-1] or ["both"]),
+        )
+        averages = class_averages(found, pair, labeling)
+        return parts | {
+            "shortest_s": min(usable),
+            "longest_s": max(usable),
+            "pairs": pairs,
+            "pair": pair,
+            "labelings": {name: LABELINGS[name].title for name in labelings},
+            "labeling": labeling,
+            "figures": {
+                name: figures.averages_figure(
+                    {label: people[:, index] for label, people in averages.items()}, name
+                )
+                for index, name in enumerate(["HbO", "HbR"])
+            },
+        }
+
+    # A run changes the study's revision every second, so this follows only the recordings.
+    return render_live(request, "nirs/trials.html", studies.progress(study).recordings_done, context)
+
+
+@body_limit(ANSWERS_REQUEST_BYTES)
+def answers_page(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    if request.method == "POST":
+        try:
+            return _preview_or_store(request, study)
+        except InputError as error:
+            messages.error(request, str(error))
+            return redirect("nirs:answers", study.pk)
+    stored = answers.match(study, answers.stored_answers(study))
+    return render(request, "nirs/answers.html", {"study": study, "preview": stored, "part": readiness(study)})
+
+
+def _preview_or_store(request: SignedInRequest, study: Study) -> HttpResponse:
+    """The table travels with the preview's form, so nothing of it is kept until it is accepted."""
+    from analytics.formats.nirs.answers import propose_columns
+
+    sent = request.FILES.get("file")
+    try:
+        content = sent.read() if sent else base64.b64decode(request.POST.get("table", ""))
+    except (binascii.Error, ValueError):
+        raise BadRequest from None
+    table = answers.open_table(content)
+    form = AnswerColumnsForm(propose_columns(table) if sent else request.POST, table.columns)
+    context = {"study": study, "form": form, "table": base64.b64encode(content).decode()}
+    try:
+        if form.is_valid():
+            preview = context["preview"] = answers.preview_table(study, table, form.columns())
+            # What is saved is what was shown: other columns get a preview of their own first.
+            context["previewed"] = ",".join(form.cleaned_data.values())
+            if "save" in request.POST and request.POST.get("previewed") == context["previewed"]:
+                answers.store(study, preview)
+                messages.success(request, f"Saved. {preview.matched:,} of the table's rows match a trial.")
+                return redirect("nirs:answers", study.pk)
+    except InputError as error:
+        context["problem"] = str(error)
+    return render(request, "nirs/answers_preview.html", context)

@@ -1,0 +1,316 @@
+import csv
+import io
+import json
+import zipfile
+from datetime import timedelta
+
+import numpy as np
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from analytics.errors import InputError
+from analytics.nirs.report import evaluate
+from analytics.nirs.settings import SearchSettings
+from benchmarks.nirs.honesty import simulated_dataset
+from readsense_site.jobs import outbox
+from readsense_site.lab import importing, participants
+from readsense_site.lab.models import Recording
+from readsense_site.nirs import demo, runs, steps
+from readsense_site.nirs.models import Answer, ChannelFeatures, Run, RunTrial, Step
+from readsense_site.nirs.planning import is_outdated, start_run
+from readsense_site.nirs.preparation import prepare
+from readsense_site.nirs.trials import study_signals, study_trials
+from tests.analytics.nirs.test_nirs_readers import nirx
+from tests.lab_world import add, codes, new_study, states, zipped
+from tests.nirs_world import ONE_VIEW, TINY, haemoglobin_table, ready_study, simulated_files
+from tests.world import run_jobs
+
+
+@pytest.fixture(autouse=True)
+def member(client, world, settings, tmp_path):
+    settings.MEDIA_ROOT = tmp_path / "media"
+    client.force_login(world.researcher)
+
+
+@pytest.fixture
+def study(world):
+    return ready_study(world)
+
+
+@pytest.fixture
+def quick(monkeypatch):
+    """For tests of the steps' order, in which the features do not matter."""
+    monkeypatch.setattr("analytics.nirs.features.decompose", lambda x, *_: np.stack([x] * 6, axis=-2))
+
+
+def url(route, study, *arguments):
+    return reverse(f"nirs:{route}", args=[study.pk, *arguments])
+
+
+def finished(study, **settings):
+    run = start_run(study, **ONE_VIEW | settings)
+    run_jobs()
+    run.refresh_from_db()
+    assert run.state == "done", run.message
+    return run
+
+
+def do_steps(count):
+    for _ in range(count):
+        job = outbox.claim([runs.STEP_JOB])
+        steps.run_step(job.key)
+        outbox.finish(job)
+
+
+def table_file(text):
+    return SimpleUploadedFile("answers.csv", text.encode())
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_nirx_folders_become_one_recording_each(world, tmp_path, as_zip):
+    files = {
+        f"data/{folder}/{path.name}": path.read_bytes()
+        for folder, aurora in [("sub-01", False), ("sub-02", True)]
+        for path in nirx(tmp_path / folder, aurora).iterdir()
+    }
+    add(study := new_study(world), {"all.zip": zipped(files)} if as_zip else files)
+    assert codes(study) == ["sub-01", "sub-02"]
+    assert [one.recording.message for one in study_signals(study)] == ["2 channels, 0 trials"] * 2
+
+
+def test_a_bad_file_fails_alone_and_answers_are_pointed_to_their_page(world):
+    recordings, table = simulated_files()
+    files = {
+        "P01.snirf": recordings["P01.snirf"],
+        "cut.snirf": recordings["P02.snirf"][:3000],
+        "a.csv": table,
+    }
+    add(study := new_study(world), files)
+    assert states(study) == {"P01.snirf": "imported", "cut.snirf": "failed", "a.csv": "failed"}
+    assert "damaged" in study.uploads.get(path="cut.snirf").message
+    assert "under Answers" in study.uploads.get(path="a.csv").message
+
+
+def test_a_table_is_mapped_once_for_the_study(world, client):
+    add(study := new_study(world), {"a.csv": haemoglobin_table("A", "B")})
+    address = url("mapping", study, study.uploads.get().pk)
+    proposal = {name: value for name, value in client.get(address).context["form"].initial.items() if value}
+    assert client.post(address, proposal).context["form"].errors.keys() == {"unit"}
+    client.post(address, proposal | {"unit": "mM"})
+    add(study, {"b.csv": haemoglobin_table("C")})
+    assert codes(study) == ["A", "B", "C"]
+    page = client.get(url("recording", study, Recording.objects.first().pk))
+    assert page.context["figure"]["data"][0]["y"][:3] == [0, 1000, 2000]
+
+
+def test_trials_count_on_through_a_participants_recordings(world):
+    recordings, _ = simulated_files()
+    prepare(study := new_study(world), start_markers=["1"], duration_s=5)
+    add(study, {"p7/run10.snirf": recordings["P01.snirf"], "p7/run2.snirf": recordings["P02.snirf"]})
+    trials = study_trials(study, study_signals(study))
+    assert [(one.signals.origin, one.trial.number) for one in trials[4:6]] == [
+        ("p7/run2.snirf", 5),
+        ("p7/run10.snirf", 6),
+    ]
+
+
+def test_answers_are_previewed_before_they_are_stored(study, client):
+    Answer.objects.filter(participant__code="P01").delete()
+    text = "who,trial,ok\np 1,1,yes\np 1,9,no\nP77,1,no\n"
+    asked = client.post(url("answers", study), {"file": table_file(text)}).context
+    assert "preview" not in asked
+    form = {"table": asked["table"], "participant": "who", "trial": "trial", "correct": "ok", "save": ""}
+    shown = client.post(url("answers", study), form).context
+    first = shown["preview"].matches[0]
+    assert (first.matched, first.answers_without_trial, first.trials_without_answer) == (1, 1, 4)
+    assert shown["preview"].unknown_codes == {"P77": 1}
+    assert Answer.objects.count() == 15
+    client.post(url("answers", study), form | {"previewed": shown["previewed"]})
+    assert Answer.objects.count() == 17
+
+
+def test_a_run_gives_the_numbers_of_the_library_and_later_runs_reuse_it(study, monkeypatch):
+    expected = evaluate(simulated_dataset(TINY, "answer"), SearchSettings(["hbo"], [3]))
+    run = finished(study)
+    assert [trial.vote_shares for trial in run.trials.all()] == expected.pop("estimates")["shares"]
+    assert run.report == expected
+
+    monkeypatch.setattr(steps, "trial_features", None)
+    importing.import_upload(study.uploads.first().pk)  # as after a crash
+    run_jobs()
+    assert finished(study).report == expected
+    prepare(study, excluded_channels=["S1_D1"])
+    later = finished(study, symbols=[5, 6], forward_selection=True)
+    assert (later.channels, later.notes[-1]) == (["S1_D2"], "20 of 20 decompositions came from earlier runs.")
+    assert is_outdated(run)
+    assert not is_outdated(later)
+
+
+def test_only_missing_decompositions_are_planned(study, quick):
+    def planned(**settings):
+        run = start_run(study, **ONE_VIEW | settings)
+        count = sum(len(step.pairs) for step in run.steps.all())
+        run_jobs()
+        return count
+
+    prepare(study, excluded_channels=["S1_D1"])
+    assert planned() == 20
+    prepare(study, excluded_channels=[])
+    assert [planned(), planned(seed=1), planned(method="emd")] == [20, 40, 40]
+    prepare(study, high_hz=0.5)
+    run_jobs()
+    assert planned() == 40
+    for run in study.nirs_runs.exclude(number=1):
+        runs.delete(run)
+    assert ChannelFeatures.objects.count() == 40
+
+
+def test_a_run_is_cancelled_and_resumed_and_a_repeated_step_counts_once(study, client, quick):
+    run = start_run(study, **ONE_VIEW)
+    assert outbox.pending(runs.STEP_JOB).count() == runs.QUEUED_STEPS
+    do_steps(3)
+    steps.run_step(run.steps.filter(is_done=True).first().pk)
+    client.post(url("cancel", study, 1))
+    run_jobs()
+    found = client.get(url("api_run", study, 1)).json()
+    assert (found["state"], ChannelFeatures.objects.count()) == ("cancelled", 6)
+    assert found["progress"]["share"] == pytest.approx(3 * run.steps.first().work / run.work_total)
+    client.post(url("resume", study, 1))
+    run_jobs()
+    run.refresh_from_db()
+    assert run.report == finished(study).report
+    assert not Step.objects.exists()
+
+
+def test_time_left_follows_the_pace_so_far(study, monkeypatch):
+    run = start_run(study, **ONE_VIEW)
+    run.work_total, run.work_done, run.work_done_before = 100, 40, 30
+    monkeypatch.setattr("django.utils.timezone.now", lambda: run.started_at + timedelta(seconds=20))
+    assert runs.progress_of(run).seconds_left == 120
+
+
+def test_a_step_that_keeps_crashing_fails_its_run_which_can_go_on(study, quick):
+    run = start_run(study, **ONE_VIEW)
+    steps.give_up(run.steps.first().pk)
+    run_jobs()
+    assert Run.objects.get().state == "failed"
+    runs.resume(run)
+    run_jobs()
+    assert Run.objects.get().state == "done"
+
+
+def test_erasing_a_participant_takes_their_rows_and_stops_a_run_in_progress(study, client, quick):
+    finished(study)
+    running = start_run(study, **ONE_VIEW | {"seed": 1})
+    do_steps(2)
+    participants.erase(study.participants.get(code="P01"))
+    run_jobs()
+    running.refresh_from_db()
+    assert (running.state, running.message) == ("failed", steps.INPUTS_GONE)
+    assert [model.objects.count() for model in (Answer, RunTrial, ChannelFeatures)] == [15, 30, 30]
+    assert {row["participant"] for row in client.get(url("api_estimates", study, 1)).json()} == {
+        "P02",
+        "P03",
+        "P04",
+    }
+    assert client.get(url("run", study, 1)).context["is_outdated"]
+    assert client.get(url("export", study, 1)).status_code == 200
+
+
+@pytest.mark.parametrize(
+    ("spoil", "cause"),
+    [
+        (lambda study: Answer.objects.all().delete(), "No usable trial has a label"),
+        (lambda study: Answer.objects.update(correct=True), "two classes"),
+        (lambda study: Answer.objects.filter(participant__code__gt="P02").delete(), "at least 3 people"),
+        (lambda study: prepare(study, excluded_channels=TINY.pairs), "No channel is left"),
+        (lambda study: prepare(study, ppf=5), "still being converted"),
+        (lambda study: [start_run(study, **ONE_VIEW) for _ in range(3)], "3 runs going"),
+    ],
+)
+def test_a_run_that_cannot_work_is_refused_at_once(study, spoil, cause):
+    spoil(study)
+    with pytest.raises(InputError, match=cause):
+        start_run(study, **ONE_VIEW)
+
+
+def test_the_export_has_features_results_and_parameters_and_text_stays_text(study, client, quick):
+    participants.rename(study.participants.get(code="P01"), "=<b>1")
+    run = finished(study, imfs=[1, 2])
+    assert "=&lt;b&gt;1" in client.get(url("run", study, 1)).text
+    assert '"=\\u0026lt;b\\u0026gt;1"' in client.get(url("channels", study)).text
+    archive = zipfile.ZipFile(io.BytesIO(client.get(url("api_export", study, 1)).getvalue()))
+    features, estimates = (
+        list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
+        for name in ("features.csv", "estimates.csv")
+    )
+    assert (len(features), len(estimates), estimates[0]["participant"]) == (80, 20, "'=<b>1")
+    assert (
+        json.loads(archive.read("parameters.json")).items() >= {"ppf": 6, "imfs": [1, 2], "seed": 0}.items()
+    )
+    assert json.loads(archive.read("report.json"))["held_out"] == run.report["held_out"]
+
+
+def test_a_trials_page_shows_the_statistics_that_its_run_used(study, client):
+    prepare(study, excluded_channels=["S1_D1"])
+    finished(study, labeling="rating", seed=4)
+    archive = zipfile.ZipFile(io.BytesIO(client.get(url("export", study, 1)).getvalue()))
+    first = next(csv.DictReader(io.StringIO(archive.read("features.csv").decode("utf-8-sig"))))
+    report = client.get(url("run", study, 1)).context
+    page = client.get(
+        f"{url('trial', study, report['listing'].page[0].recording, 1)}?{report['trial_query']}"
+    )
+    shown = page.context["statistics"]
+    assert shown == pytest.approx({name: float(first[name]) for name in shown}, rel=1e-5)
+
+
+def test_averages_are_over_people_by_class(study, client):
+    traces = client.get(url("trials", study), {"labeling": "answer"}).context["figures"]["HbO"]["data"]
+    lines = {trace["name"]: trace["y"] for trace in traces if "name" in trace}
+    assert lines.keys() == {"Not understood", "Understood"}
+    assert all(abs(np.mean(line[:7])) < 1e-4 < line[-1] for line in lines.values())
+
+
+@pytest.mark.parametrize(
+    "given",
+    [
+        {"ppf": 0},
+        {"high_hz": 6},
+        {"end_marker": "1"},
+        {"duration_s": 5},
+        {"start_markers": ["9"]},
+        {"pff": 6},
+    ],
+)
+def test_the_api_names_the_setting_that_is_wrong(study, client, given):
+    response = client.patch(url("api_settings", study), given, "application/json")
+    assert (response.status_code, response.json().keys()) == (400, given.keys())
+
+
+def test_the_api_goes_from_settings_to_a_report(world, client, quick):
+    recordings, table = simulated_files()
+    add(study := new_study(world), recordings)
+    assert "which markers" in client.post(url("api_runs", study), {}, "application/json").json()["detail"]
+    rule = {"start_markers": ["1"], "end_marker": "2", "motion_correction": True}
+    assert client.patch(url("api_settings", study), rule, "application/json").json().items() >= rule.items()
+    run_jobs()
+    for preview, stored in [(True, 0), (False, 20)]:
+        answer = client.post(
+            url("api_answers", study), {"file": table_file(table.decode()), "preview": preview}
+        )
+        assert (answer.json()["matched"], Answer.objects.count()) == (20, stored)
+    recording = client.get(url("api_recording", study, Recording.objects.first().pk)).json()
+    assert (len(recording["trials"]), recording["channels"][0]["problems"]) == (5, [])
+    assert client.post(url("api_runs", study), ONE_VIEW, "application/json").status_code == 201
+    run_jobs()
+    assert client.get(url("api_runs", study)).json()["results"][0]["report"]["trials"] == 20
+
+
+def test_the_demo_runs_by_itself_and_finds_its_planted_channel(world):
+    study = demo.create_demo_study(world.researcher)
+    run_jobs()
+    report = study.nirs_runs.get().report
+    assert study.is_simulated
+    assert report["has_signal"]
+    assert "S2_D2" in report["final"]["channels"]
