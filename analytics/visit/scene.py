@@ -49,6 +49,7 @@ class Anchors(NamedTuple):
     x_fraction: Floats  # of the block's box; use these two for figures and tables
     y_fraction: Floats
     frame: Rows  # the frame that held the block, or -1
+    is_blank: NDArray[np.bool_]  # in a text block, but on none of its lines
 
 
 class Views(NamedTuple):
@@ -233,7 +234,7 @@ def _along_lines(lines: Rows, first: int, end: int, x: float, y: float, rtl: boo
 def locate_in_order(geometry: Geometry, t_ms: Floats, x: Floats, y: Floats, slack_px: float) -> Anchors:
     """Times must not fall."""
     scene, count, points = _new_scene(geometry), 0, len(t_ms)
-    blocks, frames = np.full(points, -1), np.full(points, -1)
+    blocks, frames, blank = np.full(points, -1), np.full(points, -1), np.zeros(points, np.bool_)
     along, across, down = np.full(points, np.nan), np.full(points, np.nan), np.full(points, np.nan)
     shown, corners, screen, boxes, layers = (
         scene.shown,
@@ -284,7 +285,8 @@ def locate_in_order(geometry: Geometry, t_ms: Floats, x: Floats, y: Floats, slac
         down[point] = min(max((py - top) / (corners[hit, 3] - top), 0.0), 1.0)
         if geometry.element_is_text[element]:
             along[point] = down[point] if np.isnan(fraction) else fraction
-    return Anchors(blocks, along, across, down, frames)
+            blank[point] = best[2]
+    return Anchors(blocks, along, across, down, frames, blank)
 
 
 @kernel

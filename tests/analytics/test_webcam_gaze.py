@@ -19,7 +19,7 @@ from analytics.gaze.webcam.recording import (
 )
 from analytics.simulation.visits import Habit, simulate_reading
 from analytics.simulation.webcam import with_webcam
-from analytics.visit import Block, Visit
+from analytics.visit import Block, BlockKind, Visit
 from analytics.visit.wire import Table, encode_batch
 from benchmarks.webcam.readers import read_recordings
 
@@ -146,6 +146,18 @@ def test_simulated_gaze_finds_its_way_back_to_the_blocks_that_were_read(habit):
     start_ms, end_ms, _, _, block = reading.looks.T
     assert (gaze.quality.error_px, round(gaze.quality.rate_hz)) == (80, 26)
     assert np.corrcoef(gaze.block_s, np.bincount(block, end_ms - start_ms, 12))[0, 1] > 0.9
+
+
+def test_blank_space_after_a_heading_does_not_heat_its_last_word():
+    blocks = [
+        Block(text_hash=n, words=80) if n % 2 else Block("", n, kind=BlockKind.HEADING, words=3)
+        for n in range(20)
+    ]
+    batches = with_webcam(simulate_reading(blocks, Habit.CAREFUL, 0), 0)
+    gaze = analyse_gaze(Visit.from_batches(map(encode_batch, batches)))
+    along_headings = gaze.heat[::2].sum(axis=0)
+    assert along_headings[-8:].sum() < 0.2 * along_headings.sum()
+    assert gaze.block_s[::2].sum() < 0.12 * gaze.block_s.sum()
 
 
 def test_the_lab_analysis_takes_a_webcam_recording_and_says_what_it_lacks():

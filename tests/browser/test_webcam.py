@@ -190,8 +190,15 @@ def test_seating_help_tells_darkness_from_absence_and_stop_lasts_to_the_next_pag
     assert page.evaluate("tracks.length") == 0
 
 
-def test_a_real_face_is_found(agreed, open_page, camera, real_data):
+def test_a_real_face_is_found_under_the_policy_that_the_docs_give(
+    agreed, open_page, camera, host, site, real_data
+):
+    host.headers["Content-Security-Policy"] = (
+        f"default-src {site.url}; script-src {site.url} 'unsafe-eval'; worker-src blob:"
+    )
     page = open_page()
+    camera.show_empty_room(150)
+    sees(page, "Your face is not in view")
     camera.show(Image.open(real_data / "browser/face/astronaut.png").convert("RGB"))
     sees(page, re.compile("You are well placed|Move a little"))
 

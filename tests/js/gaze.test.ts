@@ -21,6 +21,7 @@ import {
 } from "../../tracker_js/gaze/estimator/calibration";
 import { evaluate, fitRidge } from "../../tracker_js/gaze/estimator/ridge";
 import { seatingAdvice } from "../../tracker_js/gaze/problems";
+import { checkedNow, track } from "../../tracker_js/gaze/tracking";
 
 const seeded = { seed: 1, numRuns: 60 };
 const between = (min: number, max: number) => fc.double({ min, max, noNaN: true });
@@ -112,4 +113,41 @@ test("accuracy and seating are put in plain words", () => {
   assert.match(advice([0.5, 0.4], 100) ?? "", /closer/);
   assert.match(advice([0.1, 0.4], 55) ?? "", /your left/);
   assert.match(seatingAdvice({ brightness: 10 }) ?? "", /too dark/);
+});
+
+test("shut eyes give no point, and are a blink only if they open again soon", async () => {
+  const screen = { width: 1920, height: 1080 };
+  Object.assign(globalThis, {
+    screen,
+    screenX: 0,
+    screenY: 0,
+    innerWidth: 1920,
+    devicePixelRatio: 1,
+    addEventListener() {},
+  });
+  const frames = [..."oo---oo------------o"].map((eyes, i) => ({
+    atMs: 50 * i,
+    brightness: 150,
+    face: { at: [0.5, 0.5], distanceCm: 55 },
+    gaze: eyes === "o" ? [10, 20] : "shut",
+  }));
+  const camera = {
+    name: "",
+    read: async () => frames.shift() ?? Promise.reject(new Error("closed")),
+  } as never;
+  const [points, blinks]: unknown[][] = [[], []];
+  const host = {
+    gaze: (...row: unknown[]) => points.push(row),
+    blink: (...row: unknown[]) => blinks.push(row),
+  };
+  const checked = checkedNow({ offset: [1, 2], errorPx: 50 }, camera);
+  await assert.rejects(
+    track(camera, checked, host, () => {}, new AbortController().signal),
+    /closed/,
+  );
+  assert.deepEqual(
+    points,
+    [0, 50, 250, 300, 950].map((atMs) => [atMs, [11, 22]]),
+  );
+  assert.deepEqual(blinks, [[250, 150]]);
 });

@@ -49,7 +49,10 @@ export function offerGaze(consent: Consent, panel: Panel): void {
       open: () => [
         element("p", {}, element("strong", {}, "Add webcam gaze? It is optional.")),
         notice,
-        choices(yes(), panel.button("No camera", decline)),
+        choices(
+          yes(),
+          panel.button("No camera", () => decline().then(() => panel.close())),
+        ),
       ],
       declined: () => [folded("Webcam gaze is off", notice, choices(yes()))],
       agreed: () => [

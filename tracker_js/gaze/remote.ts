@@ -10,6 +10,7 @@ export class RemoteEstimator {
   private worker: Worker;
   private waiting = new Map<number, (answer: Answer) => void>();
   private calls = 0;
+  private isClosed = false;
 
   /** `builtUrl` is the address of static/built/ on the ReadSense server. */
   constructor(builtUrl: URL) {
@@ -35,10 +36,13 @@ export class RemoteEstimator {
       });
       const frames = (values as unknown[]).filter((value) => value instanceof ImageBitmap);
       this.worker.postMessage({ id, method, values } satisfies Call, frames);
+      if (this.isClosed) this.close();
     });
   }
 
+  /** Calls that are waiting, and all later ones, fail. */
   close(): void {
+    this.isClosed = true;
     this.worker.terminate();
     for (const [id, answer] of this.waiting) answer({ id, error: "The gaze worker has stopped." });
   }

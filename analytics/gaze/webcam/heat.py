@@ -8,9 +8,9 @@ from analytics.visit import Visit
 
 PROBES = 64  # points that stand for one fixation's uncertainty
 PROBE_PHASES = (np.arange(PROBES) % 4 + 0.5) / 4  # spread in time too, since the page may scroll meanwhile
-# Readers look at content, so probes in the margins give their time to the rest. With fewer hits than this
+# Readers look at content, so probes on blank space give their time to the rest. With fewer hits than this
 # the fixation was probably on no block, and they give up only part of it.
-CERTAIN_HITS = PROBES // 4
+CERTAIN_HITS = PROBES // 6
 MIN_SIGMA_PX = 20
 FIXATIONS_AT_ONCE = 2_000  # bounds memory
 
@@ -25,9 +25,9 @@ def fixation_heat(visit: Visit, fixations: Fixations, error_px: float) -> Floats
         t_ms = some.start_ms[:, None] + some.duration_ms[:, None] * PROBE_PHASES
         x, y = some.x[:, None] + offsets.real, some.y[:, None] + offsets.imag
         anchors = visit.locate(t_ms.ravel(), x.ravel(), y.ravel())
-        hits = np.count_nonzero(anchors.block.reshape(-1, PROBES) >= 0, axis=1)
-        seconds = some.duration_ms / 1000 / np.maximum(hits, CERTAIN_HITS)
-        heat += point_heat(anchors, np.repeat(seconds, PROBES), len(visit.blocks))
+        is_hit = ((anchors.block >= 0) & ~anchors.is_blank).reshape(-1, PROBES)
+        seconds = some.duration_ms / 1000 / np.maximum(is_hit.sum(axis=1), CERTAIN_HITS)
+        heat += point_heat(anchors, (seconds[:, None] * is_hit).ravel(), len(visit.blocks))
     return heat
 
 
