@@ -1,0 +1,60 @@
+"""The paragraphs that questions are attached to."""
+
+from difflib import SequenceMatcher
+from urllib.parse import quote
+
+from django.conf import settings
+from django.urls import reverse
+
+from readsense_site.courses.models import Block, Page
+
+# The share of words that an edited paragraph must keep, in order, to count as the same one.
+SAME_PASSAGE_FROM = 0.5
+
+
+def written_block_ids(page: Page) -> list[int]:
+    """In order, as the page stands for staff. Empty for a page on another site that has no snapshot."""
+    accepted = page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
+    return [pk for _, pk in accepted.first() or []]
+
+
+def written_blocks(page: Page) -> list[Block]:
+    stored = {block.pk: block for block in page.blocks.all()}
+    return [stored[pk] for pk in written_block_ids(page)]
+
+
+def passage_url(page: Page, block: Block) -> str:
+    """Opens the page at this block. Empty if we do not know the page's address."""
+    place = f"#readsense-at={quote(block.as_seen().key)}"
+    if page.is_hosted:
+        return settings.SITE_URL + reverse("readings:read", args=[page.course_id, page.pk]) + place
+    return page.link + place if page.has_plain_address else ""
+
+
+def follow_edits(page: Page) -> None:
+    """An edited paragraph is a new block, so its questions move to the new block that is most like it."""
+    questions = list(page.questions.all())
+    current = set(written_block_ids(page)) if questions else set()
+    for question in questions:
+        if not current or question.block_id in current or not question.quote:
+            continue
+        newer = [block for block in page.blocks.filter(pk__gt=question.block_id) if block.pk in current]
+        if block := most_like(question.quote, newer):
+            unchanged = page.questions.filter(pk=question.pk, block=question.block_id)
+            unchanged.update(block=block, quote=block.text)
+
+
+def most_like(text: str, blocks: list[Block]) -> Block | None:
+    matcher = SequenceMatcher(b=pieces(text), autojunk=False)
+    best, best_ratio = None, SAME_PASSAGE_FROM
+    for block in blocks:
+        matcher.set_seq1(pieces(block.text))
+        if matcher.quick_ratio() >= best_ratio and (ratio := matcher.ratio()) >= best_ratio:
+            best, best_ratio = block, ratio
+    return best
+
+
+def pieces(text: str) -> list[str]:
+    """Words, or characters in a script that has few spaces."""
+    words = text.casefold().split()
+    return (words if 15 * len(words) > len(text) else list(text))[:1000]

@@ -1,0 +1,1 @@
+"""The rows that pages, CSV files and the API show."""
