@@ -43,6 +43,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest pa
 
 INSTALLED_APPS = [
     "readsense_site.server",
+    "readsense_site.teaching",
     "readsense_site.results",
     "readsense_site.questions",
     "readsense_site.readings",

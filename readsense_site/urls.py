@@ -3,7 +3,18 @@ from drf_spectacular.views import SpectacularAPIView, SpectacularSwaggerSplitVie
 
 from readsense_site.web.views import health, plotly_script
 
-APPS = ["people", "courses", "tracking", "readings", "lab", "nirs", "dashboards", "api"]
+APPS = [
+    "people",
+    "courses",
+    "tracking",
+    "readings",
+    "questions",
+    "teaching",
+    "lab",
+    "nirs",
+    "dashboards",
+    "api",
+]
 
 urlpatterns = [
     path("healthz", health, name="health"),

@@ -1,12 +1,14 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from readsense_site.api import views
+from readsense_site.api import teaching, views
 
 app_name = "api"
 of_student = [
     path("", views.student_report, name="student"),
     path("interest-matrix/", views.interest_matrix, name="matrix"),
     path("pages/<int:page_id>/", views.reading_report, name="reading"),
+    path("answers/", teaching.student_answers, name="student_answers"),
+    path("guidance/", teaching.student_guidance, name="student_guidance"),
     path("visits/", views.visits, name="visits"),
     path("visits/<int:visit_id>/timeline/", views.timeline, name="timeline"),
     path("visits/<int:visit_id>/fixations/", views.fixations, name="fixations"),
@@ -16,6 +18,11 @@ in_course: list[URLPattern | URLResolver] = [
     path("pages/", views.pages, name="pages"),
     path("pages/<int:page_id>/", views.page_report, name="page"),
     path("pages/<int:page_id>/readers/", views.readers, name="readers"),
+    path("pages/<int:page_id>/who-read/", teaching.who_read, name="who_read"),
+    path("pages/<int:page_id>/teach-again/", teaching.teach_again, name="teach_again"),
+    path("pages/<int:page_id>/wrong-answers/", teaching.wrong_answers, name="wrong_answers"),
+    path("pages/<int:page_id>/whom-to-contact/", teaching.whom_to_contact, name="whom_to_contact"),
+    path("pages/<int:page_id>/how-long/", teaching.how_long, name="how_long"),
     path("students/", views.students, name="students"),
     path("students/<int:student_id>/", include(of_student)),
     path("topics/", views.topics, name="topics"),

@@ -1,4 +1,4 @@
-"""What must be recomputed after each kind of change. The work itself is in results/tasks.py."""
+"""What must be recomputed after each kind of change. The work itself is in results/ and teaching/tasks.py."""
 
 from collections.abc import Iterable
 
@@ -10,9 +10,11 @@ UPDATE_PAGE = "results.update_page"
 UPDATE_COURSE = "results.update_course"
 PLACE_TOPICS = "results.place_topics"
 WARM_UP = "results.warm_up"
+UPDATE_OUTCOMES = "teaching.update_outcomes"
 
 # About twice what one student's update costs, so that reruns leave half of a worker free at any class size.
 SPACING_PER_STUDENT_S = 0.05
+SPACING_PER_OUTCOME_S = 0.01
 
 
 def rerun_delay_s() -> float:
@@ -25,6 +27,11 @@ def students_changed(enrolment_ids: Iterable[int], delay_s: float = 0) -> None:
 
 def pages_changed(page_ids: Iterable[int], delay_s: float = 0) -> None:
     outbox.enqueue(UPDATE_PAGE, page_ids, delay_s)
+
+
+def outcomes_changed(page_id: int, readers: int = 0) -> None:
+    """A page's questions, ratings or answers, or its readers' results."""
+    outbox.enqueue(UPDATE_OUTCOMES, [page_id], readers * SPACING_PER_OUTCOME_S)
 
 
 def course_changed(course_id: int, delay_s: float = 0) -> None:

@@ -1,11 +1,12 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from readsense_site.dashboards.views import course, page, student, topics
+from readsense_site.dashboards.views import course, page, student, teaching, topics
 
 app_name = "dashboards"
 of_student = [
     path("", student.student, name="student"),
     path("pages.csv", student.pages_csv, name="student_pages_csv"),
+    path("answers.csv", teaching.student_answers_csv, name="student_answers_csv"),
     path("visits.csv", student.visits_csv, name="visits_csv"),
     path("interest-matrix.csv", student.matrix_csv, name="matrix_csv"),
     path("pages/<int:page_id>/", student.reading, name="reading"),
@@ -20,6 +21,16 @@ of_page = [
     path("topics/", topics.retag, name="retag"),
     path("passages.csv", page.blocks_csv, name="blocks_csv"),
     path("readers.csv", page.readers_csv, name="readers_csv"),
+    path("who-read/", teaching.who_read, name="who_read"),
+    path("who-read.csv", teaching.who_read_csv, name="who_read_csv"),
+    path("teach-again/", teaching.teach_again, name="teach_again"),
+    path("teach-again.csv", teaching.teach_again_csv, name="teach_again_csv"),
+    path("wrong-answers/", teaching.wrong_answers, name="wrong_answers"),
+    path("wrong-answers.csv", teaching.wrong_answers_csv, name="wrong_answers_csv"),
+    path("whom-to-contact/", teaching.whom_to_contact, name="whom_to_contact"),
+    path("whom-to-contact.csv", teaching.whom_to_contact_csv, name="whom_to_contact_csv"),
+    path("how-long/", teaching.how_long, name="how_long"),
+    path("how-long.csv", teaching.how_long_csv, name="how_long_csv"),
 ]
 in_course: list[URLPattern | URLResolver] = [
     path("", course.overview, name="course"),

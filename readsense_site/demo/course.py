@@ -3,9 +3,11 @@
 import random
 import secrets
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
 from analytics.simulation.visits import Habit, simulate_reading
 from analytics.simulation.webcam import with_webcam
@@ -14,6 +16,7 @@ from readsense_site.courses.consent import record_choice
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
+from readsense_site.demo.questions import add_questions, effort, rate_and_answer
 from readsense_site.people.models import Person
 from readsense_site.readings.publishing import publish
 from readsense_site.tracking.ingest import ingest
@@ -41,6 +44,8 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
     enrol(course, student, Role.STUDENT)
     texts = [path.read_text("utf-8") for path in sorted((Path(__file__).parent / "readings").glob("*.md"))]
     pages = [publish(course, text.splitlines()[0].removeprefix("# "), text).page for text in texts]
+    for page in pages:
+        add_questions(page)
     given, family, habits = GIVEN_NAMES.split(), FAMILY_NAMES.split(), list(Habit)
     sections = {}
     for number in range(STUDENTS):
@@ -52,6 +57,9 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
             if number % STUDENTS_PER_CAMERA == 0 and course.uses_camera:
                 record_choice(reader, Purpose.GAZE, True)
             read_course(reader, pages, habits[number % len(habits)], random.Random(number))
+        elif number < STUDENTS - 1:
+            record_choice(reader, Purpose.ACTIVITY, False)
+            rate_and_answer(reader, pages[-1], list(pages[-1].blocks.all()), timezone.now())
     set_sections(course, sections)
     return course
 
@@ -68,7 +76,7 @@ def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: 
             for topic_id in dict.fromkeys(each.topic_id for each in stored)
         }
         reading = simulate_reading(
-            blocks, habit, chance.getrandbits(31), [liking[each.topic_id] for each in stored]
+            blocks, habit, chance.getrandbits(31), [liking[each.topic_id] * effort(each) for each in stored]
         )
         batches = reading.batches
         if reader.shares_gaze:
@@ -79,3 +87,7 @@ def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: 
         age_ms = (4 * (len(pages) - index) - chance.triangular(0, 3.9, 3)) * DAY_MS
         hello = Hello(issue_token(reader), secrets.token_hex(16), page.path, age_ms)
         ingest(open_visit(hello, {"origin": settings.SITE_URL}), map(encode_batch, batches))
+        read = {stored[at] for at in set(reading.looks[:, 4])} if habit != Habit.SKIMMER else set()
+        rate_and_answer(
+            reader, page, read, timezone.now() - timedelta(milliseconds=age_ms - reading.looks[-1, 1])
+        )

@@ -53,7 +53,8 @@ def sheet(page: Page, reader: Enrolment | None) -> Sheet:
         return Sheet(Understanding.labels, len(questions), None, [])
     chosen = dict(reader.answers.filter(question__page=page).values_list("question", "choice"))
     asked = [
-        Asked(each.pk, each.text, each.choices, feedback(page, each, chosen.get(each.pk))) for each in questions
+        Asked(each.pk, each.text, each.choices, feedback(page, each, chosen.get(each.pk)))
+        for each in questions
     ]
     return Sheet(Understanding.labels, len(questions), rating.step, asked)
 
@@ -77,7 +78,7 @@ def rate(reader: Enrolment, page: Page, step: Understanding) -> None:
     if not is_new and not reader.answers.filter(question__page=page).exists():
         rating.step = step
         rating.save(update_fields=["step"])
-    changes.outcomes_changed(page.pk)
+    changes.outcomes_changed(page.pk, page.ratings.count())
 
 
 @transaction.atomic
@@ -90,8 +91,10 @@ def answer(reader: Enrolment, page: Page, choices: Mapping[int, str]) -> None:
     for question_id, choice in choices.items():
         question = questions.get(question_id)
         if question is None or choice not in question.choices:
-            raise InputError("The questions have just been changed. Please check your answers and send again.")
+            raise InputError(
+                "The questions have just been changed. Please check your answers and send again."
+            )
         index = question.choices.index(choice)
         answers.append(Answer(enrolment=reader, question=question, block_id=question.block_id, choice=index))
     Answer.objects.bulk_create(answers, ignore_conflicts=True)
-    changes.outcomes_changed(page.pk)
+    changes.outcomes_changed(page.pk, page.ratings.count())

@@ -47,11 +47,13 @@ class QuestionForm(forms.Form):
 
     def slots(self) -> list[tuple[forms.BoundField, bool]]:
         """Each choice's field, and whether it is marked as right."""
-        return [(self[f"choice_{slot}"], str(self["right"].value()) == str(slot)) for slot in range(MAX_CHOICES)]
+        return [
+            (self[f"choice_{slot}"], str(self["right"].value()) == str(slot)) for slot in range(MAX_CHOICES)
+        ]
 
     @transaction.atomic
     def save(self) -> bool:
-        """Whether the form was valid. The lock keeps an answer from arriving between the check and the save."""
+        """Whether the form was valid. The lock keeps answers out between the check and the save."""
         Question.objects.select_for_update().filter(pk=self.question.pk or 0).first()
         if self.is_valid():
             self.question.save()
@@ -87,7 +89,8 @@ class QuestionForm(forms.Form):
 
 def keeps_places(before: list[str], after: dict[int, str]) -> bool:
     return all(
-        slot in after and (after[slot] == text or after[slot] not in before) for slot, text in enumerate(before)
+        slot in after and (after[slot] == text or after[slot] not in before)
+        for slot, text in enumerate(before)
     )
 
 

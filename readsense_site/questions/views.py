@@ -45,7 +45,9 @@ def page(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
     for question in questions:
         by_block[question.block_id].append(question)
     rows = [
-        PassageRow(block.pk, number, BlockKind(block.kind).name.lower(), block.text, by_block.pop(block.pk, []))
+        PassageRow(
+            block.pk, number, BlockKind(block.kind).name.lower(), block.text, by_block.pop(block.pk, [])
+        )
         for number, block in enumerate(written_blocks(page), 1)
     ]
     search = request.GET.get("search", "").strip()

@@ -33,6 +33,7 @@ def update_page(page_id: int) -> None:
             page.summaries.all().delete()
             PageSummary.objects.bulk_create(summaries)
             changes.course_changed(page.course_id)
+            changes.outcomes_changed(page.pk, summaries[0].readers)
 
 
 @job(changes.UPDATE_COURSE, Queue.LIVE)

@@ -4,7 +4,11 @@ from readsense_site.web import charts
 from readsense_site.web.charts import Figure, axis, figure
 
 # From the newest version back.
-LINES = ({"color": charts.BLUE}, {"color": charts.ORANGE, "dash": "dash"}, {"color": charts.GREY, "dash": "dot"})
+LINES = (
+    {"color": charts.BLUE},
+    {"color": charts.ORANGE, "dash": "dash"},
+    {"color": charts.GREY, "dash": "dot"},
+)
 
 
 def reach_by_version(reach: Mapping[int, Sequence[float]]) -> Figure:

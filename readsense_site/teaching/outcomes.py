@@ -107,7 +107,9 @@ def page_facts(
     answers = defaultdict(list)
     for answer in Answer.objects.filter(question__page=page).prefetch_related("question").order_by("pk"):
         answers[answer.enrolment_id].append(answer)
-    refusals = Consent.objects.filter(enrolment__course=page.course_id, purpose=Purpose.ACTIVITY, granted=False)
+    refusals = Consent.objects.filter(
+        enrolment__course=page.course_id, purpose=Purpose.ACTIVITY, granted=False
+    )
     has_paused = set(refusals.values_list("enrolment", flat=True))
 
     def facts(student_id: int) -> Facts:

@@ -80,5 +80,7 @@ def store_outcomes(page: Page, facts: Mapping[int, Facts]) -> None:
     stored = dict(page.outcomes.values_list("enrolment", "facts"))
     page.outcomes.filter(enrolment__in=[pk for pk in stored if stored[pk] != fresh.get(pk)]).delete()
     Outcome.objects.bulk_create(
-        Outcome(enrolment_id=pk, page=page, facts=text) for pk, text in fresh.items() if stored.get(pk) != text
+        Outcome(enrolment_id=pk, page=page, facts=text)
+        for pk, text in fresh.items()
+        if stored.get(pk) != text
     )

@@ -1,7 +1,7 @@
 import msgspec
-from django.http import HttpRequest, HttpResponse
 from django.contrib import messages
 from django.db import transaction
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from readsense_site.courses.access import staff_course
@@ -15,7 +15,7 @@ from readsense_site.tracking.views import endpoint
 
 @endpoint
 def page_guidance(request: HttpRequest) -> Reply:
-    """For a course page's own scripts, which learn nothing from the reading of a student who does not share it."""
+    """For a course page's own scripts. They learn nothing of a reading that the student no longer shares."""
     _, reader = sessions.identify(parse(request.body, sessions.SessionRequest), request.headers)
     if reader is None or reader.is_staff:
         return msgspec.to_builtins(Guidance([], [], None))
@@ -26,11 +26,15 @@ def levels(request: SignedInRequest, course_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
     topics = course.topics.filter(radius__isnull=False).select_related("heading", "staff_level")
     if request.method != "POST":
-        return render(request, "teaching/levels.html", {"course": course, "topics": topics, "levels": Level.choices})
+        return render(
+            request, "teaching/levels.html", {"course": course, "topics": topics, "levels": Level.choices}
+        )
     known = {str(level): level for level in Level.values}
     chosen = {topic.pk: known.get(request.POST.get(f"topic-{topic.pk}", "")) for topic in topics}
     with transaction.atomic():
         TopicLevel.objects.filter(topic__in=chosen).delete()
-        TopicLevel.objects.bulk_create(TopicLevel(topic_id=pk, level=level) for pk, level in chosen.items() if level)
+        TopicLevel.objects.bulk_create(
+            TopicLevel(topic_id=pk, level=level) for pk, level in chosen.items() if level
+        )
     messages.success(request, "The levels are saved.")
     return redirect("teaching:levels", course_id)

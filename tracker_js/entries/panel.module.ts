@@ -3,6 +3,7 @@ import { Consent } from "../consent/consent";
 import { offerGaze } from "../gaze/choice";
 import { listen } from "../guard";
 import { Panel } from "../panel/panel";
+import { offerQuestions } from "../questions/offer";
 import type { createRecorder } from "../recorder";
 import { pageNamer, type Tag } from "../tag";
 
@@ -12,6 +13,7 @@ export function start(tag: Tag, create: typeof createRecorder): void {
   const panel = new Panel(consent);
   offerGaze(consent, panel);
   recorder.listeners.add(() => panel.update());
+  offerQuestions(consent);
   if (document.readyState === "loading") listen(document, "DOMContentLoaded", () => consent.refresh());
   else consent.refresh();
 }

@@ -140,7 +140,11 @@ export class Questions implements Actions {
     listen(close, "click", () => this.close());
     this.heading.textContent = title;
     this.status.replaceChildren();
-    this.dialog.replaceChildren(element("div", { class: "head" }, this.heading, close), ...content, this.status);
+    this.dialog.replaceChildren(
+      element("div", { class: "head" }, this.heading, close),
+      ...content,
+      this.status,
+    );
     this.heading.focus();
     this.dialog.scrollTop = 0;
   }

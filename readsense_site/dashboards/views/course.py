@@ -11,6 +11,7 @@ from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Role
 from readsense_site.dashboards import figures, interest_figures
 from readsense_site.dashboards.panels import class_panel, class_revision
+from readsense_site.dashboards.views.teaching import five_answers
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.results.reports import course as reports
 from readsense_site.web.exports import csv_response, rows_as_csv, tidy
@@ -43,6 +44,7 @@ def overview(request: SignedInRequest, course_id: int) -> HttpResponse:
         summary = reports.course_summary(group)
         readers = [row for row in reports.student_rows(group) if row.last_read_at]
         return class_panel(viewer) | {
+            **five_answers(request, viewer),
             "summary": summary,
             "pages": reports.page_rows(group),
             "days": figures.readers_by_day(summary.days),

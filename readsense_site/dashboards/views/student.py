@@ -12,6 +12,7 @@ from readsense_site.courses.consent import notice
 from readsense_site.courses.models import Enrolment
 from readsense_site.dashboards import figures, interest_figures
 from readsense_site.dashboards.panels import behaviour_panel, heat_panel
+from readsense_site.dashboards.views.teaching import student_panel, student_revision
 from readsense_site.jobs import outbox
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.readings.models import Reading
@@ -45,7 +46,7 @@ def render_watched(
     updates = StudentSummary.objects.filter(enrolment=student, pages__gt=0).values_list(
         "updated_at", flat=True
     )
-    revision = updates.first() if may_see_results(viewer, student) else None
+    revision = (updates.first() if may_see_results(viewer, student) else None, student_revision(student))
     return render_live(request, template, revision, lambda: who(viewer, student) | context())
 
 
@@ -56,6 +57,7 @@ def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpRe
         report = reports.student_report(student, viewer)
         results = visit_reports.visible_results(student, viewer)
         shown: Context = {
+            **student_panel(student, viewer),
             "report": report,
             "readings": Reading.objects.filter(page__course=viewer.course)
             .select_related("page")

@@ -116,15 +116,25 @@ def who_read_csv(evidence: Evidence) -> HttpResponse:
 @download
 def teach_again_csv(evidence: Evidence) -> HttpResponse:
     rows = (
-        [each.number, each.text, tidy(each.wrong_share), tidy(each.slowness), "\n".join(question.text for question in each.missed_questions)]
+        [
+            each.number,
+            each.text,
+            tidy(each.wrong_share),
+            tidy(each.slowness),
+            "\n".join(question.text for question in each.missed_questions),
+        ]
         for each in hardest.hardest(evidence, mistakes.mistakes(evidence).questions)
     )
-    return csv_response("teach-again", ["number", "text", "wrong_share", "slowness", "missed_questions"], rows)
+    return csv_response(
+        "teach-again", ["number", "text", "wrong_share", "slowness", "missed_questions"], rows
+    )
 
 
 @download
 def wrong_answers_csv(evidence: Evidence) -> HttpResponse:
-    return rows_as_csv("answers", mistakes.AnswerRow, mistakes.answer_rows(evidence.students, evidence.questions))
+    return rows_as_csv(
+        "answers", mistakes.AnswerRow, mistakes.answer_rows(evidence.students, evidence.questions)
+    )
 
 
 @download

@@ -58,7 +58,11 @@ def reading_reason(facts: Facts, versions: Sequence[Version]) -> str:
         return ""
     if reading.progress < STOPPED_BEFORE:
         return f"Stopped {reading.progress:.0%} of the way through."
-    read = next((each for each in versions if reading.first and each.number == reading.first.version), versions[-1])
+    read = next(
+        (each for each in versions if reading.first and each.number == reading.first.version), versions[-1]
+    )
     if reading.progress >= FINISHED_PROGRESS and not was_read(reading.reading_s, read.words):
-        return f"Went through it in {duration(reading.reading_s)}, against {duration(read.expected_s)} expected."
+        return (
+            f"Went through it in {duration(reading.reading_s)}, against {duration(read.expected_s)} expected."
+        )
     return ""

@@ -38,7 +38,9 @@ class Evidence:
     @cached_property
     def students(self) -> list[Student]:
         """By name. Consent is read here, so a withdrawal hides a reading before any job has run."""
-        stored = dict(self.page.outcomes.filter(enrolment__in=self.group.students).values_list("enrolment", "facts"))
+        stored = dict(
+            self.page.outcomes.filter(enrolment__in=self.group.students).values_list("enrolment", "facts")
+        )
         return [
             Student(each.pk, str(each), visible_facts(stored.get(each.pk), bool(each.shares_activity)))
             for each in self.group.students.select_related("person").order_by("person__name", "pk")
@@ -74,7 +76,9 @@ class Evidence:
 def pages_by_relevance(course: Course) -> list[Page]:
     """First the newest set reading that students have begun. Other pages follow, the most read first."""
     readers = dict(Outline.objects.filter(page__course=course).values_list("page", "readers"))
-    rated = set(course.pages.filter(Exists(Rating.objects.filter(page=OuterRef("pk")))).values_list("pk", flat=True))
+    rated = set(
+        course.pages.filter(Exists(Rating.objects.filter(page=OuterRef("pk")))).values_list("pk", flat=True)
+    )
     asked = set(Question.objects.filter(page__course=course).values_list("page", flat=True))
 
     def relevance(page: Page) -> tuple[bool, bool, int, int]:

@@ -1,6 +1,7 @@
 """What one student might read next: the paragraphs behind their mistakes, and their personal track."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db.models import F, Q
@@ -48,13 +49,18 @@ class Guidance:
 
 def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -> Guidance:
     summary = visible_summary(student, viewer) if uses_reading else None
-    wrong = student.answers.exclude(choice=F("question__right_choice")).order_by("-question__page", "question")
+    wrong = student.answers.exclude(choice=F("question__right_choice")).order_by(
+        "-question__page", "question"
+    )
     reread = {pk: f"Missed: {text}" for pk, text in wrong.values_list("question__block", "question__text")}
     track = personal_track(student, summary, set(reread)) if summary else {}
     blocks = Block.objects.select_related("page").in_bulk([*reread, *track])
     wording = Wording(viewer)
     topics = wording.topic_names()
-    opened = {*viewer.page_summaries.values_list("page", flat=True), *viewer.ratings.values_list("page", flat=True)}
+    opened = {
+        *viewer.page_summaries.values_list("page", flat=True),
+        *viewer.ratings.values_list("page", flat=True),
+    }
 
     def title(page: Page) -> str:
         """It may come from a snapshot, like the text."""
@@ -63,7 +69,9 @@ def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -
     def suggest(block: Block, reason: str) -> Suggestion:
         excerpt = Truncator(wording.text(block)).chars(EXCERPT_CHARACTERS)
         url = passage_url(block.page, block)
-        return Suggestion(block.pk, title(block.page), topics.get(block.topic_id, ""), excerpt, block.words, url, reason)
+        return Suggestion(
+            block.pk, title(block.page), topics.get(block.topic_id, ""), excerpt, block.words, url, reason
+        )
 
     return Guidance(
         [suggest(blocks[pk], reason) for pk, reason in reread.items()],
@@ -88,14 +96,16 @@ def personal_track(student: Enrolment, summary: StudentSummary, left_out: set[in
         & (about["words"] >= LEAST_TRACK_WORDS)
         & (about["kind"] != BlockKind.HEADING)
     )
-    block_levels = [levels.get(topic_of.get(pk), np.nan) for pk in ids]
+    block_levels = [levels.get(topic_of.get(pk, 0), np.nan) for pk in ids]
     order = simple_to_hard(block_levels, about["s_per_word"], about["difficulty"])
     wanted = [ids[at] for at in order[is_wanted[order]] if ids[at] in topic_of and ids[at] not in left_out]
     return {pk: reasons[topic_of[pk]] for pk in wanted[:TRACK_LENGTH]}
 
 
 def topic_reasons(student: Enrolment, summary: StudentSummary) -> dict[int, str]:
-    centres = dict(student.course.topics.filter(radius__isnull=False).values_list("pk", "centre"))
+    centres: dict[int, Any] = dict(
+        student.course.topics.filter(radius__isnull=False).values_list("pk", "centre")
+    )
     rows = {pk: row for row, pk in enumerate(centres)}
     areas = [area for area in summary.areas if area["topic"] in rows]
     own, adjacent = target_topics(

@@ -86,7 +86,9 @@ def length(evidence: Evidence) -> Length:
             progress = np.array([first.progress for first in own])
             reach[version.number] = (progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist()
             stops = Counter(
-                first.last_block_id for first in own if first.last_block_id and first.progress < FINISHED_PROGRESS
+                first.last_block_id
+                for first in own
+                if first.last_block_id and first.progress < FINISHED_PROGRESS
             )
     common = stops.most_common(STOPS_SHOWN)
     blocks = evidence.blocks([pk for pk, _ in common])

@@ -116,22 +116,35 @@ def mistakes(evidence: Evidence) -> Mistakes:
     by_question = defaultdict(list)
     for row in rows:
         by_question[row.question_id].append(row)
-    cases = Counter((is_sure(each.facts), has_passed(each.facts)) for each in evidence.students if each.facts.answers)
+    cases = Counter(
+        (is_sure(each.facts), has_passed(each.facts)) for each in evidence.students if each.facts.answers
+    )
     return Mistakes(
         answers=len(rows),
         split=split(rows),
         students_sure_but_wrong=len({row.student_id for row in rows if row.is_sure_but_wrong}),
-        felt_and_tested=FeltAndTested(cases[True, True], cases[True, False], cases[False, True], cases[False, False]),
+        felt_and_tested=FeltAndTested(
+            cases[True, True], cases[True, False], cases[False, True], cases[False, False]
+        ),
         questions=[question_row(question, by_question[question.pk]) for question in evidence.questions],
     )
 
 
 def question_row(question: Question, rows: Sequence[AnswerRow]) -> QuestionRow:
     chosen = Counter(row.choice for row in rows)
-    choices = [ChoiceRow(text, at == question.right_choice, chosen[text]) for at, text in enumerate(question.choices)]
+    choices = [
+        ChoiceRow(text, at == question.right_choice, chosen[text]) for at, text in enumerate(question.choices)
+    ]
     wrong = [row for row in rows if not row.is_right]
     return QuestionRow(
-        question.pk, question.text, question.block_id, question.block.text, len(rows), choices, split(rows), wrong
+        question.pk,
+        question.text,
+        question.block_id,
+        question.block.text,
+        len(rows),
+        choices,
+        split(rows),
+        wrong,
     )
 
 
