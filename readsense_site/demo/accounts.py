@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from readsense_site.demo.course import create_demo_course
 from readsense_site.lab.demo import create_demo_study
+from readsense_site.nirs import demo as nirs_demo
 from readsense_site.people.models import User
 
 DOMAIN = "demo.invalid"
@@ -24,6 +25,7 @@ def open_demo() -> dict[str, User]:
         researcher = User.objects.create_user(f"researcher@{DOMAIN}", "Demo Researcher", is_researcher=True)
         create_demo_course(instructor.person, student.person)
         create_demo_study(researcher)
+        nirs_demo.create_demo_study(researcher)
     return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
 
 

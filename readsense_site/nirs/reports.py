@@ -113,7 +113,7 @@ def _accuracy_figure(classifiers: Json, baselines: Json) -> Figure:
         dots("The method", classifiers, 0, BLUE),
         dots("Baselines", baselines, len(classifiers), ORANGE),
         xaxis=axis("Accuracy on people held out", range=[0, 1.02], **PERCENT),
-        yaxis=named_axis([*classifiers, *baselines], autorange="reversed"),
+        yaxis=named_axis([*classifiers, *baselines], range=[len(classifiers) + len(baselines) - 0.5, -0.5]),
     )
 
 

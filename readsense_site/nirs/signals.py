@@ -60,7 +60,10 @@ def convert(recording_id: int) -> None:
     gaps = {}
     for index, trial in enumerate(trials):
         if not trial.problem:
-            outlines[:, index] = stretch(converted, trial, OUTLINE_SAMPLES)
+            # Means of blocks, since single samples would fold the pulse into slow waves.
+            outlines[:, index] = (
+                stretch(converted, trial).reshape(*outlines[:, index].shape, -1).mean(axis=-1)
+            )
             if (missing := np.isnan(outlines[:, index]).any(axis=(1, 2))).any():
                 gaps[trial.number] = np.array(measured.pairs)[missing].tolist()
     quality = channel_quality(measured)
