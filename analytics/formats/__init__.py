@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from analytics.formats.description import describe
-    from analytics.formats.gaze.folder import sort_folder
     from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
     from analytics.formats.gaze.reading import read_all_gaze, read_gaze
     from analytics.formats.nirs import read_nirs
@@ -19,7 +18,6 @@ __all__ = [
     "read_gaze",
     "read_nirs",
     "read_word_boxes",
-    "sort_folder",
 ]
 
 _MODULES = {
@@ -30,7 +28,6 @@ _MODULES = {
     "read_gaze": "gaze.reading",
     "read_nirs": "nirs",
     "read_word_boxes": "word_boxes",
-    "sort_folder": "gaze.folder",
 }
 
 

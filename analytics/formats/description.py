@@ -7,10 +7,10 @@ from typing import Any
 
 from analytics.errors import InputError
 from analytics.formats.content import read_start
-from analytics.formats.gaze.mapping import ColumnMapping
+from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
 from analytics.formats.gaze.reading import read_all_gaze
 from analytics.formats.nirs import describe_nirs, is_nirs, read_nirs
-from analytics.formats.word_boxes import is_ias, read_word_boxes
+from analytics.formats.word_boxes import are_box_columns, is_ias, read_word_boxes
 from analytics.gaze.recording import GazeRecording
 
 
@@ -21,17 +21,20 @@ def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str
     if (path.is_dir() or b"\0" in read_start(path, 256)) and is_nirs(path):
         return describe_nirs(read_nirs(path))
     if is_ias(path):
-        return {
-            "kind": "word_boxes",
-            "format": "Data Viewer IAS",
-            "words": len(read_word_boxes(path)[""].words),
-        }
+        return _describe_word_boxes(path, "Data Viewer IAS")
     try:
         return describe_gaze(read_all_gaze(path, mapping))
-    except InputError:
+    except InputError as error:
+        if isinstance(error, MappingNeededError) and are_box_columns(error.columns):
+            return _describe_word_boxes(path, "Table")
         if not is_nirs(path):
             raise
     return describe_nirs(read_nirs(path))
+
+
+def _describe_word_boxes(path: Path, name: str) -> dict[str, Any]:
+    words = sum(len(text.words) for text in read_word_boxes(path).values())
+    return {"kind": "word_boxes", "format": name, "words": words}
 
 
 def describe_gaze(recordings: Sequence[GazeRecording]) -> dict[str, Any]:

@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 import numpy as np
 
 from analytics.errors import InputError
 from analytics.formats.content import decode, read_bytes, read_start
-from analytics.formats.table import Table, column_key, open_grid, read_table
+from analytics.formats.table import Table, column_key, read_table
 from analytics.gaze.recording import Floats
 
 MAX_WORDS = 200_000
-MAX_TABLE_BYTES = 2**21  # a larger table is taken for a recording unless it is given as word boxes
 WORD = ("word", "text", "label", "IA_LABEL", "token", "content", "aoi", "char")
 STIMULUS = ("stimulus", "stimulus_name", "image", "passage", "passage_id", "text_id", "item", "page", "trial")
 LEFT = ("left", "IA_LEFT", "x1", "x0", "x_min", "x_left", "start_x", "top_left_x", "x")
@@ -44,18 +43,12 @@ def is_ias(path: Path) -> bool:
     )
 
 
-def holds_word_boxes(path: Path) -> bool:
-    """Whether this is an .ias file, or a table of words and their edges with no times in it."""
-    if is_ias(path):
-        return True
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        return False
-    needs = [set(map(column_key, names)) for names in (WORD, LEFT, (*RIGHT, "x1", "width"))]
-    for row in open_grid(path).head_keys:
-        keys = {key.removesuffix("px") for key in row}
-        if all(keys & names for names in needs):
-            return not any(re.search("time|onset|dur", key) for key in keys)
-    return False
+def are_box_columns(columns: Iterable[str]) -> bool:
+    """Whether a table with these columns holds the edges of words, and no times."""
+    keys = {column_key(name).removesuffix("px") for name in columns}
+    edges = (LEFT, TOP, (*RIGHT, "x0", "width", "w"), (*BOTTOM, "y0", "height", "h"))
+    has_edges = all(not keys.isdisjoint(map(column_key, names)) for names in edges)
+    return has_edges and not any(re.search("^t$|time|onset|dur", key) for key in keys)
 
 
 def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
@@ -68,21 +61,6 @@ def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
     if not len(table):
         raise InputError("The table of word boxes has no rows.")
     return {"".join(key): _from_table(rows) for key, rows in groups.items()}
-
-
-def best_match(named: str, candidates: Iterable[str]) -> str | None:
-    """The uploaded path that a trial's `word_box_file` means: the same name, in the most alike folders."""
-    *folders, name = PureWindowsPath(named.casefold()).parts or ("",)
-    places = {candidate: PureWindowsPath(candidate.casefold()) for candidate in candidates}
-    scores = {
-        candidate: len(set(place.parent.parts) & set(folders))
-        for candidate, place in places.items()
-        # A numbered folder that the trial does not name is another participant's.
-        if place.name == name and not (place.parent.name.isdigit() and place.parent.name not in folders)
-    }
-    top = max(scores.values(), default=0)
-    best = [candidate for candidate, score in scores.items() if score == top]
-    return best[0] if len(best) == 1 else None
 
 
 def _from_ias(text: str) -> WordBoxes:

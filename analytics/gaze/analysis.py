@@ -48,6 +48,22 @@ def stimulus_name(trial: Trial) -> str:
     return trial.word_box_file or trial.stimulus or trial.name
 
 
+def trials_of(recording: GazeRecording, parameters: Parameters) -> tuple[Trial, ...]:
+    """Cut at the researcher's markers, and with each text named by the researcher's variables."""
+    trials = marked_trials(recording, parameters.trial_start, parameters.trial_end)
+    names = [name for part in parameters.stimulus_variables.split(",") if (name := part.strip())]
+    if not names:
+        return trials
+    variables = [{key.casefold(): value for key, value in trial.variables.items()} for trial in trials]
+    for name in names:
+        if not any(name.casefold() in own for own in variables):
+            raise InputError(f"No trial in the recording has the variable “{name}”.")
+    return tuple(
+        replace(trial, stimulus="_".join(own.get(name.casefold(), "none") for name in names))
+        for trial, own in zip(trials, variables, strict=True)
+    )
+
+
 def analyse(
     recording: GazeRecording,
     parameters: Parameters | None = None,
@@ -58,7 +74,7 @@ def analyse(
     if parameters.eye != "auto" and recording.eyes and not {parameters.eye, "combined"} & set(recording.eyes):
         raise InputError(f"The {parameters.eye} eye was not recorded.")
     recording = replace(recording, screen=geometry.merged(recording.screen, parameters.screen))
-    trials = marked_trials(recording, parameters.trial_start, parameters.trial_end)
+    trials = trials_of(recording, parameters)
     detector, blocked = choose_detector(recording, parameters.detector)
     events = [
         trial_events(recording.during(trial), "" if blocked else detector, recording.rate_hz, parameters)

@@ -45,6 +45,7 @@ class Parameters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     # A trial runs from a message that holds `trial_start` to one that holds `trial_end`, in any letter case.
     trial_start: str = ""
     trial_end: str = ""
+    stimulus_variables: str = ""  # the trial variables that together name a trial's text, with commas between
 
     def __post_init__(self) -> None:
         _check_positive(vars(self.screen))
@@ -58,9 +59,12 @@ class Parameters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         try:
-            return msgspec.convert(stored, cls)
+            parameters = msgspec.convert(stored, cls)
         except msgspec.ValidationError as error:
             raise InputError(f"These analysis parameters cannot be used: {error}") from error
+        if unknown := set(stored.get("screen", ())) - set(vars(parameters.screen)):
+            raise InputError(f"A screen has no setting “{min(unknown)}”.")
+        return parameters
 
 
 @dataclass(frozen=True, eq=False)

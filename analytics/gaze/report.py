@@ -7,9 +7,10 @@ import polars as pl
 
 from analytics.errors import InputError
 from analytics.formats.gaze.reading import read_all_gaze
-from analytics.formats.word_boxes import best_match, is_ias, read_word_boxes
+from analytics.formats.matching import match_names
+from analytics.formats.word_boxes import is_ias, read_word_boxes
 from analytics.gaze import tables
-from analytics.gaze.analysis import analyse, stimulus_name
+from analytics.gaze.analysis import analyse, stimulus_name, trials_of
 from analytics.gaze.parameters import Parameters, Stimulus
 from analytics.gaze.recording import GazeRecording
 
@@ -25,7 +26,9 @@ def indicator_table(paths: Iterable[Path | str], parameters: Parameters | None =
     for path in (path for path in files if path not in box_files):
         try:
             for recording in read_all_gaze(path):
-                trials = analyse(recording, parameters, _stimuli(recording, path, box_files)).trials
+                trials = analyse(
+                    recording, parameters, _stimuli(recording, parameters, path, box_files)
+                ).trials
                 parts.append(trials.select(pl.lit(str(path)).alias("file"), *tables.TRIALS))
         except InputError as error:
             raise InputError(f"{path}: {error}") from error
@@ -34,8 +37,10 @@ def indicator_table(paths: Iterable[Path | str], parameters: Parameters | None =
     return pl.concat(parts)
 
 
-def _stimuli(recording: GazeRecording, path: Path, given: Sequence[Path]) -> dict[str, Stimulus]:
-    trials = {stimulus_name(trial): trial for trial in recording.trials}
+def _stimuli(
+    recording: GazeRecording, parameters: Parameters | None, path: Path, given: Sequence[Path]
+) -> dict[str, Stimulus]:
+    trials = {stimulus_name(trial): trial for trial in trials_of(recording, parameters or Parameters())}
     nearby = _own_box_files(path) if any(trial.word_box_file for trial in trials.values()) else []
     stimuli = {}
     for name, trial in trials.items():
@@ -46,7 +51,8 @@ def _stimuli(recording: GazeRecording, path: Path, given: Sequence[Path]) -> dic
             if trial.word_box_file and as_named.suffix.lower() == ".ias" and as_named.is_file()
             else None
         )
-        if source := best_match(named, map(str, given)) or on_disk or best_match(named, nearby):
+        among_given, near = (match_names([named], map(str, paths)).get(named) for paths in (given, nearby))
+        if source := among_given or on_disk or near:
             try:
                 boxes = next(iter(read_word_boxes(source).values()))
             except InputError as error:

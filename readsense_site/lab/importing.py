@@ -11,7 +11,6 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import QuerySet
-from django.template.defaultfilters import pluralize
 
 from analytics.errors import InputError
 from analytics.formats.content import read_chunks
@@ -138,7 +137,7 @@ def _keep_recordings(upload: Upload, kind: Kind, found: Sequence[Found], digest:
     if len(found) > limits.FILE_RECORDINGS:
         raise InputError(f"The file holds more than {limits.FILE_RECORDINGS:,} recordings. Split it.")
     people = len({one.code for one in found})
-    message = f"{found[0].format}, {people:,} participant{pluralize(people)}"
+    message = found[0].format + (f", {people:,} participants" if people > 1 else "")
     with files.staged() as unclaimed:
         names = [_store(upload, one, unclaimed) for one in found]
         with transaction.atomic():
@@ -161,8 +160,8 @@ def _is_set_aside_as_repeat(upload: Upload, digest: str) -> bool:
     twin = alike.first()
     if twin is None or upload.recordings.exists():
         return False
-    if upload.archive and twin.upload:
-        upload.archive.copies.add(twin.upload)
+    if twin.upload:
+        upload.copies.add(twin.upload)
     Upload.objects.filter(pk__in=[other.pk for other in uploads.own_companions([upload])]).delete()
     upload.companions.clear()
     files.discard(upload.file.name)

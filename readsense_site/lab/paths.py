@@ -1,9 +1,9 @@
 """The paths that files are sent under."""
 
 import re
+import unicodedata
 from pathlib import PurePosixPath
 
-from analytics.errors import InputError
 from readsense_site.lab.models.studies import PATH_CHARACTERS
 
 NAME_BYTES = 255
@@ -15,16 +15,11 @@ BY_PRODUCT = re.compile(
 
 
 def clean_path(sent: str) -> str:
-    """A relative path that cannot leave the folder that it is joined to."""
-    printable = "".join(filter(str.isprintable, sent))
-    parts = [part for part in re.split(r"[/\\]", printable) if part.strip(". ")]
-    path = "/".join(part.replace(":", "_") for part in parts) or "unnamed"
-    if len(path) > PATH_CHARACTERS or any(len(part.encode()) > NAME_BYTES for part in parts):
-        raise InputError(
-            f"The path of “{path[:60]}…” is too long. The limits are {PATH_CHARACTERS} characters, "
-            f"and {NAME_BYTES} bytes for each name in it."
-        )
-    return path
+    """A relative path that cannot leave the folder that it is joined to. An overlong one keeps its end."""
+    printable = "".join(filter(str.isprintable, unicodedata.normalize("NFC", sent))).replace(":", "_")
+    names = re.split(r"[/\\]", printable[-PATH_CHARACTERS:])
+    fitting = (name.encode()[-NAME_BYTES:].decode(errors="ignore") for name in names)
+    return "/".join(name for name in fitting if name.strip(". ")) or "unnamed"
 
 
 def is_clutter(path: str) -> bool:

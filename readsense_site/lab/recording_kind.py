@@ -3,7 +3,8 @@
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
-from readsense_site.lab.gaze import GAZE, companions, reading, reports, stimuli
+from analytics.formats.gaze.companions import gaze_groups
+from readsense_site.lab.gaze import GAZE, reading, reports, stimuli
 from readsense_site.lab.gaze.analysis import ANALYSIS_JOB
 from readsense_site.lab.kinds import Found, Json, Kind, Material
 from readsense_site.lab.models import Study
@@ -25,7 +26,7 @@ class EyeTracking(Kind):
     is_fallback = True
 
     def groups(self, paths: Collection[str]) -> dict[str, list[str]]:
-        return companions.sibling_groups(paths) | companions.bids_groups(paths)
+        return gaze_groups(paths)
 
     def recognises(self, path: Path) -> bool:
         return reading.is_plainly_gaze(path)

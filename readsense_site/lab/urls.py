@@ -29,6 +29,7 @@ gaze_pages = [
     path("analysis/", setup.study_parameters, name="parameters"),
     path("texts/", setup.stimulus_list, name="stimuli"),
     path("texts/<int:stimulus_id>/", setup.stimulus_page, name="stimulus"),
+    path("texts/<int:stimulus_id>/files/", setup.stimulus_files, name="stimulus_files"),
     path("pictures/<int:picture_id>/", setup.picture, name="picture"),
     path("indicators/", results.indicators, name="indicators"),
     path("recordings/<int:recording_id>/", results.recording_page, name="gaze_recording"),

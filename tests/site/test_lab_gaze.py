@@ -17,7 +17,6 @@ from readsense_site.lab import uploads
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.demo import create_demo_study
 from readsense_site.lab.gaze.downloads import TABLES
-from readsense_site.lab.gaze.matching import match_names
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.people.api_tokens import replace_api_token
 from tests.lab_world import (
@@ -156,17 +155,28 @@ def test_word_measures_follow_the_boxes_as_they_come_and_go(study, member):
     assert Trial.objects.get().row["fixations_per_character"] == 0.5
 
 
-@pytest.mark.parametrize(
-    ("files", "expected"),
-    [
-        ({"aoi/001/IA_1.ias": 1, "aoi/002/IA_1.ias": 2}, [1, 2]),
-        ({"aoi/002/IA_1.ias": 2}, [None, 2]),
-        ({"IA_1.ias": 1}, [None, None]),
-    ],
-)
-def test_nobody_is_given_another_participants_word_boxes(files, expected):
-    names = ["../runtime/001/aoi/IA_1.ias", "..\\runtime\\002\\aoi\\IA_1.ias"]
-    assert [match_names(names, files).get(name) for name in names] == expected
+def test_files_uploaded_for_one_text_become_its_own_whatever_their_names(study, member):
+    add_mapped(study, "ann")
+    url = f"/studies/{study.pk}/texts/{study.stimuli.get().pk}/"
+    sent = {"scan 4.png": png(), "boxes.ias": b"RECTANGLE 1 100 100 400 140 Once", "junk.png": png()[:50]}
+    member.post(f"{url}files/", {"files": [SimpleUploadedFile(*file) for file in sent.items()]})
+    run_jobs()
+    assert (str(study.stimuli.get().picture), table(member, study, "words")["text"][0]) == (
+        "scan 4.png",
+        "Once",
+    )
+    assert "The picture is damaged" in member.get(url).text
+
+
+def test_trial_variables_can_name_the_texts(study, member):
+    add(study, {"a.asc": asc()})
+    member.post(f"/studies/{study.pk}/analysis/", FORM | {"stimulus_variables": "Stimulus, understanding"})
+    run_jobs()
+    trials = table(member, study, "trials")
+    assert trials["stimulus"][0] == f"tides_{trials['var_understanding'][0]}"
+    member.post(f"/studies/{study.pk}/analysis/", FORM | {"stimulus_variables": "page"})
+    run_jobs()
+    assert recordings_of(study).get().message == "No trial in the recording has the variable “page”."
 
 
 def test_users_text_stays_text(study, member):
@@ -239,7 +249,7 @@ def test_the_api_does_what_the_pages_do(api, member, world):
     send("put", columns, FIXATION_COLUMNS)
     run_jobs()
     assert "screen.distance_mm" in api.get(f"{base}questions/").json()[0]["parameters"]
-    for wrong in {"detector": "magic"}, {"screen": {"width_px": -1}}, {"width": 9}, []:
+    for wrong in {"detector": "magic"}, {"screen": {"width_px": -1}}, {"screen": {"width": 9}}, []:
         assert send("put", "parameters/", wrong).status_code == 400
     send("put", "parameters/", {"screen": SCREEN})
     run_jobs()

@@ -96,6 +96,18 @@ def test_a_repeat_adds_nothing(study, again):
     assert (codes(study), Recording.objects.count(), stored_files(study.pk)) == (["a"], 1, before)
 
 
+def test_a_repeat_can_be_sent_again_once_its_twin_is_deleted(study):
+    add(study, {"a.asc": asc(), "b.asc.gz": gzip.compress(asc(), mtime=0)})
+    uploads.delete_upload(study.uploads.get(state="imported"))
+    add(study, {"b.asc.gz": gzip.compress(asc(), mtime=0)})
+    assert codes(study) == ["b"]
+
+
+def test_an_overlong_name_is_shortened_and_fails_nothing(study):
+    add(study, {f"{'é' * 600}/{'x' * 300}.asc": asc()})
+    assert (list(states(study).values()), codes(study)) == (["imported"], ["x" * 100])
+
+
 def test_one_bad_file_fails_alone_with_its_cause(study):
     files = {
         "a.asc": asc(),

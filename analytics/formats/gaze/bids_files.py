@@ -55,12 +55,3 @@ def eye_files(path: Path) -> list[Path]:
 
 def is_eye_tracking(path: Path) -> bool:
     return "x_coordinate" in str(metadata(path, "physio").get("Columns"))
-
-
-def companions(path: Path) -> list[Path]:
-    kinds = [("physio", "json"), *((s, e) for s in ("physioevents", "events") for e in ("tsv", "json"))]
-    eyes = eye_files(path)
-    found = {
-        other for eye in eyes for suffix, extension in kinds for other in applicable(eye, suffix, extension)
-    }
-    return sorted({other.absolute() for other in (*found, *eyes)} - {path.absolute()})

@@ -9,6 +9,7 @@ import numpy as np
 from analytics.errors import InputError
 from analytics.formats.content import sibling
 from analytics.formats.gaze.columns import eye_samples, mean_of, messages
+from analytics.formats.gaze.companions import PUPIL_CORE
 from analytics.formats.gaze.timeline import first_rows, in_time_order, kinds, whole_trial
 from analytics.formats.table import Grid, Table, find_header, open_grid, table_at
 from analytics.gaze.recording import Blinks, Fixations, Floats, GazeRecording, Samples
@@ -17,7 +18,6 @@ FORMAT = "Pupil Core"
 MIN_CONFIDENCE = 0.6  # Pupil Labs' own threshold for usable data
 MAX_PUPIL_GAP_MS = 50
 TIME_COLUMNS = ("gaze_timestamp", "pupil_timestamp", "timestamp", "world_timestamp")
-COMPANIONS = ("fixations", "blinks", "pupil_positions", "annotations")
 
 
 def header_row(grid: Grid) -> int | None:
@@ -32,7 +32,7 @@ def header_row(grid: Grid) -> int | None:
 
 def companions(path: Path) -> dict[str, Path]:
     """The exports that belong to a gaze_positions file."""
-    found = {kind: sibling(path, "gaze_positions", kind) for kind in COMPANIONS}
+    found = {kind: sibling(path, "gaze_positions", kind) for kind in PUPIL_CORE}
     return {kind: other for kind, other in found.items() if other}
 
 

@@ -40,13 +40,12 @@ def analyse_recording(recording_id: int) -> None:
 
 
 def _analyse(recording: Recording) -> None:
-    from analytics.gaze.analysis import stimulus_name
-    from analytics.gaze.markers import marked_trials
+    from analytics.gaze.analysis import stimulus_name, trials_of
 
     with recording.file.open("rb") as stored:
         signal = load_recording(stored)
     parameters = recording_parameters(recording)
-    trials = marked_trials(signal, parameters.trial_start, parameters.trial_end)
+    trials = trials_of(signal, parameters)
     if len(trials) > MAX_TRIALS:
         raise InputError(f"The recording has more than {MAX_TRIALS:,} trials. Check the trial markers.")
     titles = {stimulus_name(trial): trial.stimulus or stimulus_name(trial) for trial in trials}
@@ -107,6 +106,7 @@ def _result(signal: GazeRecording, analysis: "Analysis") -> GazeResult:
             {"need": question.need, "fields": question.fields, "measures": question.measures}
             for question in analysis.questions
         ],
+        variables=_storable(sorted({name for trial in signal.trials for name in trial.variables})),
         common_messages=_storable(_common_messages(signal)),
     )
 

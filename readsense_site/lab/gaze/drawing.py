@@ -32,6 +32,7 @@ class Canvas:
     y: Floats
     words: list[dict[str, Any]]
     picture: Box | None
+    frame: tuple[float, float] | None  # the screen's width and height, where no text gives a sense of place
     dot: float  # the radius of a fixation of 250 ms
 
     @property
@@ -55,21 +56,27 @@ def canvas(
     stimulus: Stimulus,
     screen: dict[str, Any],
 ) -> Canvas:
-    picture = None
+    picture, size = None, None
+    if unit in ("screen", "scene"):
+        size = UNIT_SIZE, UNIT_SIZE * 0.625
+    elif unit == "px" and screen.get("width_px") and screen.get("height_px"):
+        size = screen["width_px"], screen["height_px"]
     if unit == "px":
         picture = picture_box(stimulus, screen)
     else:
         boxes, words = boxes[:0], []
-        scale = UNIT_SIZE if unit in ("screen", "scene") else UNIT_SIZE / (_spread(x, y) or 1)
-        x, y = x * scale, y * scale
+        x_scale, y_scale = size or [UNIT_SIZE / (_spread(x, y) or 1)] * 2
+        x, y = x * x_scale, y * y_scale
     corners = [boxes[:, :2], boxes[:, 2:]]
     if picture:
         corners.append(np.array([picture[:2], np.add(picture[:2], picture[2:])]))
-    view = _view(np.column_stack([x, y]), np.concatenate(corners), screen if unit == "px" else {})
+    if frame := None if picture or len(boxes) else size:
+        corners.append(np.array([(0, 0), frame]))
+    view = _view(np.column_stack([x, y]), np.concatenate(corners), size)
     dot = view[2] / 100
     if len(boxes):
         dot = min(dot, float(np.median(boxes[:, 3] - boxes[:, 1])) / 2.5)
-    return Canvas(view, x, y, word_shapes(boxes, words), picture, round(max(dot, view[2] / 250), 2))
+    return Canvas(view, x, y, word_shapes(boxes, words), picture, frame, round(max(dot, view[2] / 250), 2))
 
 
 def picture_box(stimulus: Stimulus, screen: dict[str, Any]) -> Box | None:
@@ -102,11 +109,11 @@ def _spread(x: Floats, y: Floats) -> float:
     return max((float(np.ptp(known)) for v in (x, y) if len(known := v[np.isfinite(v)])), default=0)
 
 
-def _view(points: Floats, corners: Floats, screen: dict[str, Any]) -> Box:
+def _view(points: Floats, corners: Floats, screen_size: tuple[float, float] | None) -> Box:
     """Around the text and the fixations, but for any that are far off the screen."""
     points = points[np.isfinite(points).all(axis=1)]
-    if screen.get("width_px") and screen.get("height_px"):
-        size = np.array([screen["width_px"], screen["height_px"]])
+    if screen_size:
+        size = np.array(screen_size)
         near = (abs(points - size / 2) <= 0.6 * size).all(axis=1)
         points = points[near] if 2 * near.sum() > len(points) else points
     shown = np.concatenate([points, corners]) if len(points) + len(corners) else np.zeros((1, 2))
@@ -136,7 +143,12 @@ def scan_path(drawn: Canvas, fixations: dict[str, Any], rows: range) -> dict[str
         if dots:
             steps.append({"path": _step(dots[-1], dot), "kinds": dot["kinds"]})
         dots.append(dot)
-    return {"dots": dots, "steps": steps}
+    labelled = [
+        dot
+        for before, dot in zip([{}, *dots], dots, strict=False)
+        if dot["text"] not in (None, before.get("text"))
+    ]
+    return {"dots": dots, "steps": steps, "labelled": labelled}
 
 
 def _step(start: dict[str, Any], end: dict[str, Any]) -> str:

@@ -17,7 +17,7 @@ from readsense_site.lab.gaze import reports, result_file
 from readsense_site.lab.models import GazeResult, Study
 from readsense_site.web.exports import FORMULA_STARTS
 
-TEXT_PARAMETERS = ("detector", "eye", "direction", "trial_start", "trial_end")
+TEXT_PARAMETERS = ("detector", "eye", "direction", "trial_start", "trial_end", "stimulus_variables")
 
 
 def export(study: Study, table: str, ending: str) -> IO[bytes]:

@@ -8,11 +8,24 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.gaze.indicators import Indicator
 from readsense_site.lab.models import GazeResult
 from readsense_site.web import charts
 from readsense_site.web.charts import Figure
 
-NAMED_BARS = 40
+NAMED_BARS = 24
+
+
+SHORT_UNITS = {"per second": "per s", "degrees": "°", "degrees per second": "°/s", "device units": ""}
+
+
+def label(measure: Indicator) -> str:
+    return f"{measure.label} {measure.unit}" if measure.unit == "per character" else measure.label
+
+
+def heading(measure: Indicator) -> str:
+    unit = SHORT_UNITS.get(measure.unit, measure.unit)
+    return label(measure) if unit in label(measure) else f"{measure.label} ({unit})"
 
 
 def quality(results: Sequence[GazeResult]) -> Figure | None:
@@ -21,9 +34,7 @@ def quality(results: Sequence[GazeResult]) -> Figure | None:
     if not sampled:
         return None
     codes = [result.recording.participant.code for result in sampled]
-    figure = bars(
-        codes, [100 * (result.loss or 0) for result in sampled], "Eye lost (% of the time)", "Recordings"
-    )
+    figure = bars(codes, [100 * (result.loss or 0) for result in sampled], "Time lost (%)", "Recordings")
     flagged = [bool(result.recording.flags) for result in sampled]
     plain = figure["data"][0]
     figure["data"] = [
@@ -36,7 +47,7 @@ def quality(results: Sequence[GazeResult]) -> Figure | None:
         )
         if wanted in flagged
     ]
-    figure["layout"] |= {"barmode": "overlay", "showlegend": True, "height": 260}
+    figure["layout"] |= {"barmode": "overlay", "showlegend": True}
     return figure
 
 
@@ -54,12 +65,24 @@ def bars(names: Sequence[str], values: Sequence[float | None], y_title: str, x_t
     return charts.figure(trace, xaxis=x_axis, yaxis=charts.axis(y_title, rangemode="tozero"))
 
 
-def with_median(figure: Figure, values: Sequence[float], name: str) -> Figure:
-    if len(values) > 1:
-        line = {"color": "#1b2733", "width": 1.5, "dash": "dot"}
-        x, y = figure["layout"]["xaxis"]["range"], [median(values)] * 2
-        figure["data"][0]["showlegend"] = False
-        figure["data"].append({"x": x, "y": y, "mode": "lines", "line": line, "name": name, "hoverinfo": "y"})
+def dots(
+    names: Sequence[str],
+    values: Sequence[float | None],
+    measure: Indicator,
+    x_title: str,
+    of_study: Sequence[float],
+) -> Figure:
+    """Each name's value of an indicator, beside the median of the study's participants."""
+    figure = bars(names, values, heading(measure), x_title)
+    size = 11 if len(names) <= 60 else 5
+    figure["data"][0] |= {"type": "scatter", "mode": "markers", "marker": {"size": size}, "showlegend": False}
+    figure["layout"]["yaxis"]["rangemode"] = "normal"
+    if len(of_study) > 1:
+        line = {"color": "#566573", "width": 1.5, "dash": "dot"}
+        x, y = figure["layout"]["xaxis"]["range"], [median(of_study)] * 2
+        figure["data"].append(
+            {"x": x, "y": y, "mode": "lines", "line": line, "name": "Median of participants"}
+        )
         figure["layout"]["showlegend"] = True
     return figure
 

@@ -48,6 +48,9 @@ class ParametersForm(forms.Form):
     )
     trial_start = marker("A trial starts at the message")
     trial_end = marker("A trial ends at the message")
+    stimulus_variables = forms.CharField(
+        label="Trial variables that name the text", required=False, max_length=200
+    )
     detector = choice(
         "Detector",
         DETECTORS,
@@ -69,7 +72,8 @@ class ParametersForm(forms.Form):
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
         names = {
-            "screen": SCREEN_FIELDS,
+            "pixels": SCREEN_FIELDS[:2],
+            "sizes": SCREEN_FIELDS[2:],
             "trials": ("trial_start", "trial_end"),
             "events": ("detector", "eye"),
             "thresholds": Thresholds.__struct_fields__,

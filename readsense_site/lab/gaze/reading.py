@@ -29,7 +29,7 @@ def is_plainly_gaze(path: Path) -> bool:
 
 
 def read(path: Path, mapping: Json | None) -> Sequence[Found] | Material:
-    from analytics.formats.word_boxes import is_ias
+    from analytics.formats.word_boxes import are_box_columns, is_ias
 
     if _is_picture(read_start(path)):
         return _picture(path)
@@ -39,8 +39,7 @@ def read(path: Path, mapping: Json | None) -> Sequence[Found] | Material:
         columns = None if mapping is None else formats.ColumnMapping.from_json(mapping)
         return [_found(recording) for recording in formats.read_all_gaze(path, columns)]
     except formats.MappingNeededError as error:
-        proposal = error.proposal
-        if mapping is None and not (proposal.time or proposal.duration) and _has_boxes(error.columns):
+        if mapping is None and are_box_columns(error.columns):
             return _word_boxes(path)
         preview = [[cell[:PREVIEW_CHARACTERS] for cell in row] for row in error.preview]
         raise MappingNeededError(str(error), error.columns, preview=preview) from error
@@ -50,15 +49,6 @@ def _found(recording: GazeRecording) -> Found:
     duration_s = sum(trial.end_ms - trial.start_ms for trial in recording.trials) / 1000
     save = partial(save_recording, recording)
     return Found(recording.participant, save, recording.format, recording.rate_hz, duration_s)
-
-
-def _has_boxes(columns: Sequence[str]) -> bool:
-    from analytics.formats.table import column_key
-    from analytics.formats.word_boxes import BOTTOM, RIGHT
-
-    keys = {column_key(name).removesuffix("px") for name in columns}
-    edges = ((*RIGHT, "width", "w", "x0"), (*BOTTOM, "height", "h", "y0"))
-    return all(not keys.isdisjoint(map(column_key, names)) for names in edges)
 
 
 def _word_boxes(path: Path) -> Material:

@@ -12,7 +12,7 @@ from analytics.gaze.needs import QUESTIONS, Need
 from readsense_site.lab.gaze import figures
 from readsense_site.lab.models import GazeResult, Participant, Stimulus, Study, Trial
 
-LABELS = {measure.name: measure.label for measure in MEASURES} | {"words": "Word measures"}
+LABELS = {measure.name: figures.label(measure) for measure in MEASURES} | {"words": "Word measures"}
 ABOUT_TEXTS = (Need.WORD_BOXES, Need.TEXT_LENGTH)
 
 

@@ -1,14 +1,14 @@
 """The texts that a study's trials show, and the files that say what they looked like."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db import transaction
 from django.db.models import Q
 
+from analytics.formats.matching import match_names
 from readsense_site.jobs import outbox
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.gaze import GAZE
-from readsense_site.lab.gaze.matching import match_names
 from readsense_site.lab.models import Picture, Recording, Stimulus, Study, Upload, WordBoxes
 from readsense_site.lab.models.studies import PATH_CHARACTERS
 from readsense_site.lab.recordings import reanalyse
@@ -51,25 +51,53 @@ def match_files(study_id: int) -> None:
     named = list(Stimulus.objects.filter(study=study_id).values_list("pk", "name", "title"))
     boxes = WordBoxes.objects.filter(upload__study=study_id).order_by("pk")
     pictures = Picture.objects.filter(upload__study=study_id).order_by("pk")
-    names = {name for _, *both in named for name in both}
-    box_files = {name or path: pk for pk, name, path in boxes.values_list("pk", "name", "upload__path")}
-    box_of = match_names(names, box_files)
-    picture_of = match_names(names, dict(pictures.values_list("upload__path", "pk")))
+    box_files = [(name or path, pk) for pk, name, path in boxes.values_list("pk", "name", "upload__path")]
+    box_of = _matches(named, box_files)
+    picture_of = _matches(
+        [(pk, title, name) for pk, name, title in named], pictures.values_list("upload__path", "pk")
+    )
     with transaction.atomic():
         if touch(study_id):
             study, seen = Study.objects.get(pk=study_id), {pk for pk, *_ in named}
+            _adopt_own_files(study)
             _apply(study, [row for row in study.stimuli.all() if row.pk in seen], box_of, picture_of)
             matching.filter(pk__in=upload_ids).update(state=Upload.State.IMPORTED)
 
 
-def _apply(study: Study, rows: list[Stimulus], box_of: dict[str, int], picture_of: dict[str, int]) -> None:
+def _matches(named: Sequence[tuple[int, str, str]], files: Iterable[tuple[str, int]]) -> dict[int, int]:
+    """A file's id for each stimulus's: by its first name, or failing that its second. Newer files win."""
+    file_ids = dict(files)
+    paths = sorted(file_ids, key=file_ids.__getitem__)
+    firsts = match_names({first for _, first, _ in named}, paths)
+    seconds = match_names({second for _, _, second in named}, paths)
+    found = {pk: firsts.get(first) or seconds.get(second) for pk, first, second in named}
+    return {pk: file_ids[path] for pk, path in found.items() if path}
+
+
+def _adopt_own_files(study: Study) -> None:
+    """Files that were uploaded for one text, whatever their names."""
+    for stimulus in study.stimuli.filter(awaited_files__isnull=False).distinct():
+        awaited, changed = stimulus.awaited_files.all(), set()
+        if picture := Picture.objects.filter(upload__in=awaited).order_by("pk").last():
+            stimulus.picture = picture
+            stimulus.awaited_files.remove(picture.upload_id)
+            changed.add("picture")
+        for upload in awaited.filter(word_boxes__isnull=False).distinct():
+            stimulus.awaited_files.remove(upload)
+            if upload.word_boxes.count() == 1:  # A table of several texts names them itself
+                stimulus.word_boxes = upload.word_boxes.get()
+                changed.add("word_boxes")
+        save_stimulus(stimulus, changed)
+
+
+def _apply(study: Study, rows: list[Stimulus], box_of: dict[int, int], picture_of: dict[int, int]) -> None:
     changed, reboxed = [], []
     for row in rows:
         boxes_id, picture_id = row.word_boxes_id, row.picture_id
         if not row.chose_word_boxes:
-            row.word_boxes_id = box_of.get(row.name) or box_of.get(row.title)
+            row.word_boxes_id = box_of.get(row.pk)
         if not row.chose_picture:
-            row.picture_id = picture_of.get(row.title) or picture_of.get(row.name)
+            row.picture_id = picture_of.get(row.pk)
         if not row.is_matched or (boxes_id, picture_id) != (row.word_boxes_id, row.picture_id):
             row.is_matched = True
             changed.append(row)
@@ -77,6 +105,14 @@ def _apply(study: Study, rows: list[Stimulus], box_of: dict[str, int], picture_o
             reboxed.append(row)
     Stimulus.objects.bulk_update(changed, ["word_boxes", "picture", "is_matched"], batch_size=500)
     _reanalyse_readers(study, reboxed)
+
+
+@transaction.atomic
+def await_files(stimulus: Stimulus, sent: Sequence[Upload]) -> None:
+    """Make these the text's picture and word boxes, once they are read."""
+    touch(stimulus.study_id)
+    stimulus.awaited_files.set(sent)
+    ask_for_matching(stimulus.study_id)
 
 
 @transaction.atomic
@@ -102,7 +138,8 @@ def save_stimulus(stimulus: Stimulus, changed: Collection[str]) -> None:
 
 
 def tidy(study: Study) -> None:
-    """After a deletion. A stimulus's name can hold a participant's code, so none outlives its trials."""
+    """After a deletion. A stimulus's name can hold a participant's code, so it goes with its trials."""
+    # One that the researcher has set up stays, for a recording that is uploaded again.
     study.stimuli.filter(trials=None, chose_word_boxes=False, chose_picture=False, characters=None).delete()
     if orphans := list(study.stimuli.filter(word_boxes=None, trials__has_word_boxes=True).distinct()):
         study.stimuli.filter(pk__in=[row.pk for row in orphans]).update(

@@ -38,6 +38,7 @@ class Stimulus(models.Model):
     is_matched = models.BooleanField(default=False, help_text="Whether files have been looked for")
     word_boxes = models.ForeignKey(WordBoxes, models.SET_NULL, null=True, blank=True, related_name="stimuli")
     picture = models.ForeignKey(Picture, models.SET_NULL, null=True, blank=True, related_name="stimuli")
+    awaited_files = models.ManyToManyField(Upload, related_name="+", help_text="Sent for it, and being read")
     chose_word_boxes = models.BooleanField(default=False)
     chose_picture = models.BooleanField(default=False)
     characters = models.PositiveIntegerField(null=True, blank=True)
@@ -49,7 +50,12 @@ class Stimulus(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_stimulus_per_name")]
 
     def __str__(self) -> str:
-        return self.title
+        """A long path is told by its last folders."""
+        return "/".join(self.title.replace("\\", "/").split("/")[-3:])
+
+    @property
+    def opening(self) -> str:
+        return " ".join(self.word_boxes.words[:30]) if self.word_boxes else ""
 
 
 @owns_files
@@ -68,7 +74,8 @@ class GazeResult(models.Model):
     unavailable = models.JSONField(help_text="For each measure that no trial has, the reason")
     questions = models.JSONField(help_text="What the researcher could supply")
     common_messages = models.JSONField(help_text="Candidates for trial markers")
-    file = models.FileField(help_text="A zip of its tables, and of what each trial's plots need")
+    variables = models.JSONField(help_text="The names of its trial variables")
+    file = models.FileField(help_text="Its tables, and what each trial's plots need")
 
     def __str__(self) -> str:
         return f"Result of {self.recording}"

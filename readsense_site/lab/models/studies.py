@@ -87,7 +87,10 @@ class Upload(models.Model):
     batch = models.UUIDField(help_text="The same for files that arrived together")
     archive = models.ForeignKey("self", models.SET_NULL, null=True, related_name="members")
     copies = models.ManyToManyField(
-        "self", symmetrical=False, related_name="copied_in", help_text="Earlier uploads that this zip repeats"
+        "self",
+        symmetrical=False,
+        related_name="copied_in",
+        help_text="Earlier uploads that this file or zip repeats",
     )
     companions = models.ManyToManyField("self", symmetrical=False, related_name="companion_of")
     state = models.CharField(max_length=20, choices=State, default=State.NEW)

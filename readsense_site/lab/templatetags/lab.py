@@ -3,8 +3,8 @@ from typing import Any
 from django import template
 from django.urls import reverse
 
-from analytics.gaze.indicators import Indicator
 from readsense_site.lab.access import recordings_of
+from readsense_site.lab.gaze import figures
 from readsense_site.lab.kinds import Kind, all_kinds
 from readsense_site.lab.models import Recording, Study
 
@@ -38,6 +38,5 @@ def whole(value: float | None) -> str:
     return "–" if value is None else f"{value:,.0f}"
 
 
-@register.filter
-def heading(measure: Indicator) -> str:
-    return measure.label if measure.unit in measure.label else f"{measure.label} ({measure.unit})"
+register.filter(figures.heading)
+register.filter(figures.label)

@@ -16,13 +16,16 @@ import pytest
 import xlsxwriter
 
 from analytics.errors import InputError
-from analytics.formats import ColumnMapping, describe, read_all_gaze, read_word_boxes, sort_folder
+from analytics.formats import ColumnMapping, describe, read_all_gaze, read_word_boxes
+from analytics.formats.gaze.companions import gaze_groups
 from analytics.gaze import storage
 from analytics.gaze.recording import GazeRecording, Samples
 from analytics.gaze.storage import load_recording, save_recording
 
 FILES = Path(__file__).parent / "gaze_files"
-RECORDINGS = [path.relative_to(FILES) for path in sort_folder(FILES).recordings]
+NAMES = sorted(path.relative_to(FILES).as_posix() for path in FILES.rglob("*.*"))
+GROUPS = gaze_groups(NAMES)
+RECORDINGS = [Path(name) for name in NAMES if name not in {"words.ias"}.union(*GROUPS.values())]
 TABLES = [
     path
     for path in RECORDINGS
@@ -150,7 +153,7 @@ def damaged(data, dice):
 def test_damage_gives_a_sound_recording_or_an_input_error(tmp_path, name):
     shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
     path, dice = tmp_path / name, random.Random(str(name))
-    victims = [path, *sort_folder(tmp_path).recordings.get(path, [])]
+    victims = [path, *(tmp_path / other for other in GROUPS.get(name.as_posix(), []))]
     for _ in range(FUZZ_ROUNDS):
         victim = dice.choice(victims)
         whole = victim.read_bytes()

@@ -9,7 +9,8 @@ from numpy import nan
 from numpy.testing import assert_allclose
 
 from analytics.errors import InputError
-from analytics.formats import describe, read_all_gaze, read_gaze, sort_folder
+from analytics.formats import describe, read_all_gaze, read_gaze
+from analytics.formats.gaze.companions import gaze_groups
 from analytics.gaze.recording import Message, Screen
 from benchmarks.gaze.facts import differences, vendor_facts
 
@@ -191,20 +192,12 @@ def test_an_edf_file_gets_advice(tmp_path):
         describe(tmp_path / "p1.asc")
 
 
-def test_a_folder_is_sorted_into_recordings_and_what_goes_with_them(tmp_path):
-    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
-    for name in (".DS_Store", "tale.png", "notes.txt"):
-        (tmp_path / name).write_text("x")
-    (tmp_path / "words.csv").write_text("word,left,top,right,bottom\nOnce,80,180,140,220\n")
-    contents = sort_folder(tmp_path)
-    companions = {path.name: {other.name for other in others} for path, others in contents.recordings.items()}
-    assert companions["gaze_positions.csv"] == {"fixations.csv", "blinks.csv", "pupil_positions.csv"}
-    assert companions["anna_all_gaze.csv"] == {"anna_fixations.csv"}
-    assert len(companions[BIDS.name]) == 8
-    assert companions["notes.txt"] == set()
-    assert not companions.keys() & set().union(*companions.values())
-    assert [path.name for path in contents.word_boxes] == ["words.csv", "words.ias"]
-    assert [path.name for path in contents.pictures + contents.ignored] == ["tale.png", ".DS_Store"]
+def test_companions_are_told_from_their_paths():
+    groups = gaze_groups([path.relative_to(FILES).as_posix() for path in FILES.rglob("*.*")])
+    companions = {Path(main).name: {Path(other).name for other in others} for main, others in groups.items()}
+    assert companions.pop("gaze_positions.csv") == {"fixations.csv", "blinks.csv", "pupil_positions.csv"}
+    assert len(companions.pop(BIDS.name)) == 8
+    assert companions == {"anna_all_gaze.csv": {"anna_fixations.csv"}}
 
 
 def test_describe_counts_lost_samples_and_both_eyes_fixations():

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from analytics.errors import InputError
-from analytics.formats import read_word_boxes
-from analytics.formats.word_boxes import best_match
+from analytics.formats import describe, read_word_boxes
+from analytics.formats.matching import match_names
 
 
 def test_ias_shapes_become_their_bounding_boxes():
@@ -39,9 +39,30 @@ def test_bad_boxes_are_refused(tmp_path, text, cause):
         read_word_boxes(tmp_path / "t")
 
 
-def test_a_trials_file_is_found_among_namesakes_or_not_at_all():
-    uploaded = ["aoi/001/IA_1.ias", "aoi/002/IA_1.ias", "aoi/002/IA_11.ias"]
-    assert best_match(r"..\runtime\002\aoi\IA_1.ias", uploaded) == "aoi/002/IA_1.ias"
-    assert best_match("../runtime/003/aoi/IA_1.ias", uploaded) is None
-    assert best_match("../runtime/003/aoi/IA_11.ias", uploaded) is None
-    assert best_match("aoi/IA_11.ias", ["IA_11.ias"]) == "IA_11.ias"
+@pytest.mark.parametrize(
+    ("paths", "expected"),
+    [
+        (
+            ["aoi/P01/IA_1.ias", "aoi/P02/ia_1.csv", "aoi/P02/IA_11.ias"],
+            ["aoi/P01/IA_1.ias", "aoi/P02/ia_1.csv"],
+        ),
+        (["aoi/P02/IA_1.ias"], [None, "aoi/P02/IA_1.ias"]),
+        (["IA_1.ias"], [None, None]),
+    ],
+)
+def test_nobody_is_given_another_participants_word_boxes(paths, expected):
+    names = ["../runtime/P01/aoi/IA_1.ias", r"..\runtime\P02\aoi\IA_1.ias"]
+    assert list(map(match_names(names, paths).get, names)) == expected
+
+
+def test_a_lone_file_is_taken_unless_its_folder_has_another_number():
+    assert match_names(["003/aoi/IA_1.ias"], ["aoi/002/IA_1.ias"]) == {}
+    assert match_names(["003/aoi/IA_1.ias"], ["IA_1.ias"]) == {"003/aoi/IA_1.ias": "IA_1.ias"}
+
+
+def test_a_table_of_word_boxes_is_told_from_one_of_gaze(tmp_path):
+    (tmp_path / "t.csv").write_text("word,x,y,width,height\nOnce,80,180,60,40\n")
+    assert describe(tmp_path / "t.csv") == {"kind": "word_boxes", "format": "Table", "words": 1}
+    (tmp_path / "t.csv").write_text("time,x,y,width,height\n0,80,180,1280,800\n")
+    with pytest.raises(InputError, match="Say which columns"):
+        describe(tmp_path / "t.csv")

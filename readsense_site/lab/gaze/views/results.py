@@ -17,7 +17,7 @@ from readsense_site.web.listing import Listing, listing
 from readsense_site.web.live import render_live
 
 SHOWN = (*INDICATORS, *UNDERSTANDING_FEATURES)
-PATH_FIXATIONS = 600
+PATH_FIXATIONS = 400
 TABLE_WORDS = 1_000
 
 
@@ -33,7 +33,6 @@ def indicators(request: SignedInRequest, study_id: int) -> HttpResponse:
             (row for row in rows if row.means[chosen.name] is not None), key=lambda r: r.means[chosen.name]
         )
         values = [row.means[chosen.name] for row in ranked]
-        figure = figures.bars([row.code for row in ranked], values, _title(chosen), "Participants")
         return {
             "study": study,
             "progress": studies.progress(study),
@@ -41,7 +40,7 @@ def indicators(request: SignedInRequest, study_id: int) -> HttpResponse:
             "chosen": chosen,
             "spread": ranked and _spread(ranked, values),
             "mixes_units": chosen.name == "pupil_size" and len(reports.pupil_units(results)) > 1,
-            "figure": figures.with_median(figure, values, "Median"),
+            "figure": figures.dots([row.code for row in ranked], values, chosen, "Participants", values),
             "listing": listing(request, rows, ["code", *(measure.name for measure in SHOWN)]),
             "has_results": bool(rows),
             "unavailable": reports.unavailable(results),
@@ -58,21 +57,25 @@ def recording_page(request: SignedInRequest, study_id: int, recording_id: int) -
         result = GazeResult.objects.filter(recording=recording).first()
         if result is None:
             return {"study": study, "recording": recording}
-        trials = list(result.trials.select_related("stimulus"))
+        trials = list(
+            result.trials.select_related("stimulus__word_boxes").defer("stimulus__word_boxes__boxes")
+        )
         rows = [_row(trial.row, trial=trial) for trial in trials]
         chosen = _chosen(request, rows)
-        values = [trial.row[chosen.name] for trial in trials]
-        figure = figures.bars([trial.name for trial in trials], values, _title(chosen), "Trials")
+        names, values = [trial.name for trial in trials], [trial.row[chosen.name] for trial in trials]
         of_study = [reader.means[chosen.name] for reader in reports.readers(reports.results_of(study))]
         return {
             "study": study,
             "recording": recording,
             "result": result,
             "detector": DETECTORS[result.parameters["detector"]],
+            "directions": sorted(
+                {(t.row["direction"], t.row["direction_from"]) for t in trials if t.row["direction"]}
+            ),
             "means": reports.pooled_means([result]),
             "measures": SHOWN,
             "chosen": chosen,
-            "figure": figures.with_median(figure, [v for v in of_study if v is not None], "Study's median"),
+            "figure": figures.dots(names, values, chosen, "Trials", [v for v in of_study if v is not None]),
             "listing": Listing(Paginator(rows, 100).get_page(request.GET.get("page")), "", ""),
             "questions": reports.questions([result]),
             "unavailable": reports.unavailable([result]),
@@ -135,10 +138,6 @@ def _chosen(request: SignedInRequest, rows: list[SimpleNamespace]) -> Indicator:
     has_fixations = any(row.fixation_duration_ms is not None for row in rows)
     usual = by_name["fixation_duration_ms" if has_fixations else "reading_duration_ms"]
     return by_name.get(request.GET.get("indicator", ""), usual)
-
-
-def _title(measure: Indicator) -> str:
-    return f"{measure.label} ({measure.unit or 'per trial'})"
 
 
 def _spread(ranked: list[SimpleNamespace], values: list[float]) -> dict[str, Any]:

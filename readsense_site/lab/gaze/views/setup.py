@@ -8,18 +8,22 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
+from django.views.decorators.http import require_POST
 
+from analytics.errors import InputError
 from analytics.formats.gaze.mapping import ColumnMapping, propose_mapping
-from readsense_site.lab import files, importing, studies
+from readsense_site.lab import files, importing, studies, uploads
 from readsense_site.lab.access import own_study, recordings_of
 from readsense_site.lab.gaze import GAZE, drawing, parameters, reports, stimuli
 from readsense_site.lab.gaze.forms import MappingForm, ParametersForm, StimulusForm
 from readsense_site.lab.models import GazeResult, Picture, Upload
 from readsense_site.people.accounts import SignedInRequest
+from readsense_site.web.limits import body_limit
 from readsense_site.web.listing import Listing
 from readsense_site.web.live import render_live
 
 PREVIEW_COLUMNS = 60
+STIMULUS_BYTES = 100 * 2**20
 
 
 def study_parameters(request: SignedInRequest, study_id: int) -> HttpResponse:
@@ -58,6 +62,7 @@ def _parameters_context(
         "form": ParametersForm(request.POST or None, current, [name for q in questions for name in q.fields]),
         "questions": questions,
         "screens": Counter(size for size in sizes if all(size)).most_common(4),
+        "variables": sorted({name for result in results for name in result.variables})[:40],
         "markers": sorted({word for result in results for word in result.common_messages})[:100],
     }
 
@@ -123,14 +128,29 @@ def stimulus_page(request: SignedInRequest, study_id: int, stimulus_id: int) -> 
     boxes, words = (np.array(found.boxes), found.words) if found else (np.empty((0, 4)), [])
     screen = page[0].result.parameters["screen"] if page else {}
     canvas = drawing.canvas(nowhere, nowhere, "px", boxes, words, stimulus, screen)
-    context = {
+    context: dict[str, Any] = {
         "study": study,
+        "awaited": stimulus.awaited_files.order_by("pk"),
         "stimulus": stimulus,
         "form": form,
         "canvas": canvas,
         "listing": Listing(page, "", ""),
     }
-    return render(request, "lab/gaze/stimulus.html", context)
+    revision = stimulus.word_boxes_id, stimulus.picture_id, [upload.state for upload in context["awaited"]]
+    return render_live(request, "lab/gaze/stimulus.html", revision, lambda: context)
+
+
+@body_limit(STIMULUS_BYTES)
+@require_POST
+def stimulus_files(request: SignedInRequest, study_id: int, stimulus_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    stimulus = get_object_or_404(study.stimuli, pk=stimulus_id)
+    try:
+        receipt = uploads.receive_request(study, request)
+        stimuli.await_files(stimulus, receipt.added + receipt.repeats)
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("lab:stimulus", study.pk, stimulus.pk)
 
 
 def picture(request: SignedInRequest, study_id: int, picture_id: int) -> HttpResponseBase:

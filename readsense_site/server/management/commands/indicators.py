@@ -11,7 +11,7 @@ from analytics.gaze.parameters import Detector, Direction, Parameters
 from analytics.gaze.report import indicator_table
 from readsense_site.web.exports import as_text
 
-CHOICES = ("detector", "direction", "trial_start", "trial_end")
+CHOICES = ("detector", "direction", "trial_start", "trial_end", "stimulus_variables")
 SCREEN = ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
 
 
@@ -29,6 +29,7 @@ class Command(BaseCommand):
             parser.add_argument(f"--{name.replace('_', '-')}", type=float, help="of the screen")
         parser.add_argument("--trial-start", help="the message that starts a trial")
         parser.add_argument("--trial-end", help="the message that ends one")
+        parser.add_argument("--stimulus-variables", help="the trial variables that name the text")
 
     def handle(self, files: list[Path], **options: Any) -> None:
         given = {name: options[name] for name in CHOICES if options[name]}

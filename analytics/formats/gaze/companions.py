@@ -4,9 +4,14 @@ from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
+from analytics.formats.gaze.bids_files import entities, has_suffix
+
+PUPIL_CORE = ("fixations", "blinks", "pupil_positions", "annotations")
+# A word in the main file's name, and what stands in its place in a companion's.
 SIBLINGS = (
-    *(("gaze_positions", kind) for kind in ("fixations", "blinks", "pupil_positions", "annotations")),
+    *(("gaze_positions", kind) for kind in PUPIL_CORE),
     ("Samples", "Events"),
+    # These are second exports of what the first holds already.
     ("all_gaze", "fixations"),
     ("All-Data", "Fixation-Data"),
     ("All-Data", "Event-Data"),
@@ -14,7 +19,12 @@ SIBLINGS = (
 BIDS_SUFFIXES = ("physio", "physioevents", "events")
 
 
-def sibling_groups(paths: Collection[str]) -> dict[str, list[str]]:
+def gaze_groups(paths: Collection[str]) -> dict[str, list[str]]:
+    """For each main file among these relative paths, those that belong to it."""
+    return _sibling_groups(paths) | _bids_groups(paths)
+
+
+def _sibling_groups(paths: Collection[str]) -> dict[str, list[str]]:
     groups: dict[str, list[str]] = defaultdict(list)
     for path in paths:
         for word, replacement in SIBLINGS:
@@ -25,10 +35,8 @@ def sibling_groups(paths: Collection[str]) -> dict[str, list[str]]:
     return groups
 
 
-def bids_groups(paths: Collection[str]) -> dict[str, list[str]]:
+def _bids_groups(paths: Collection[str]) -> dict[str, list[str]]:
     """A run's first eye is its main file. Sidecars are inherited from the folders above."""
-    from analytics.formats.gaze.bids_files import entities, has_suffix
-
     runs: dict[object, list[Path]] = defaultdict(list)
     sidecars: dict[tuple[Path, str | None], list[Path]] = defaultdict(list)
     for path in map(Path, sorted(path for path in paths if any(word in path for word in BIDS_SUFFIXES))):
