@@ -1,5 +1,6 @@
 // The heat map panel, templates/dashboards/heat.html.
 import { clearHeat, planHeat } from "../heat/overlay";
+import { loadPicturesInView } from "../heat/pictures";
 import { gradient, perWord, scaleTop } from "../heat/shades";
 import { embeddedJson, onFreshContent } from "../live";
 
@@ -61,6 +62,7 @@ if (panel) {
   const frame = panel.querySelector("iframe");
   const adopt = () => {
     frame?.contentDocument?.addEventListener("toggle", paint, true);
+    if (frame?.contentDocument) loadPicturesInView(frame.contentDocument);
     paint();
   };
   frame?.addEventListener("load", adopt);

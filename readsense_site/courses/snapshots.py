@@ -19,7 +19,7 @@ from readsense_site.courses.models import TITLE_CHARACTERS, Block, Page, Snapsho
 MAX_SNAPSHOT_BYTES = 16 * 1024**2
 # The page that frames a snapshot measures its text, so they share an origin; no script runs inside it.
 SANDBOX_POLICY = (
-    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "sandbox allow-same-origin; default-src 'none'; style-src 'unsafe-inline'{own}; img-src data:{own}; "
     "font-src data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'"
 )
 
@@ -131,5 +131,7 @@ def discard(page: Page) -> None:
     changes.pages_changed([page.pk])
 
 
-def sandboxed(document: str) -> HttpResponse:
-    return HttpResponse(document, headers={"Content-Security-Policy": SANDBOX_POLICY})
+def sandboxed(snapshot: Snapshot) -> HttpResponse:
+    """A hosted reading's styles and pictures are files of ours."""
+    policy = SANDBOX_POLICY.format(own=" 'self'" if snapshot.page.is_hosted else "")
+    return HttpResponse(snapshot.document, headers={"Content-Security-Policy": policy})

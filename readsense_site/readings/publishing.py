@@ -1,68 +1,109 @@
-"""Markdown becomes a hosted reading, whose blocks and text the server knows from the start."""
+"""A converted file becomes a reading's next version, whose blocks and text the server knows."""
 
-import zlib
-from collections import Counter
+from collections.abc import Callable
+from pathlib import Path
 
-from django.conf import settings
+from django.core.files.base import ContentFile, File
 from django.db import transaction
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from django.templatetags.static import static
+from django.urls import reverse
 
-from analytics.visit import BlockKind
-from readsense_site.courses import snapshots
-from readsense_site.courses.models import Course
+from analytics.documents.document import Document, Pictures
+from analytics.errors import InputError
+from readsense_site.courses import changes
+from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_ids, stored_form
+from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
 from readsense_site.people.models import new_code
-from readsense_site.readings.models import Reading
+from readsense_site.readings.models import Reading, Source, Upload, Version
 
-KINDS = {
-    "paragraph_open": BlockKind.PARAGRAPH,
-    "heading_open": BlockKind.HEADING,
-    "list_item_open": BlockKind.LIST_ITEM,
-    "table_open": BlockKind.TABLE,
-    "fence": BlockKind.CODE,
-    "code_block": BlockKind.CODE,
-}
+
+def publish(course: Course, title: str, markdown: str) -> Reading:
+    """At once, without a job."""
+    return publish_markdown(Upload(course=course, title=title), markdown)
+
+
+def revise(reading: Reading, markdown: str) -> Reading:
+    return publish_markdown(Upload(course=reading.page.course, reading=reading), markdown)
+
+
+def publish_markdown(upload: Upload, markdown: str) -> Reading:
+    keep_file(upload, ContentFile(markdown.encode(), "reading.md"))
+    return add_version(upload, converted(upload))
+
+
+def keep_file(source: Source, file: File) -> None:
+    source.file_name = Path(file.name or "").name[-255:]
+    source.directory.mkdir(parents=True)
+    with source.original.open("wb") as kept:
+        kept.writelines(file.chunks())
+
+
+def converted(source: Source, progress: Callable[[float], object] = lambda share: None) -> Document:
+    from analytics.documents.conversion import convert  # Its libraries would slow the web process's start
+
+    url = reverse("readings:picture", args=[source.folder, "name"]).removesuffix("name.webp")
+    return convert(source.original, source.file_name, Pictures(source.directory, url), progress)
 
 
 @transaction.atomic
-def publish(course: Course, title: str, markdown: str) -> Reading:
-    parser = MarkdownIt("commonmark", {"html": False}).enable("table")
-    tokens = parser.parse(markdown)
-    blocks = mark_blocks(tokens)
-    html = parser.renderer.render(tokens, parser.options, {})
-    page = course.pages.create(path=f"reading-{new_code()}", title=title)
-    css = (settings.ASSETS_DIR / "static/reading.css").read_text()
-    capture = snapshots.Capture(
-        title=title, html=f'<div class="reading">{html}</div>', css=css, blocks=blocks
+def add_version(upload: Upload, document: Document) -> Reading:
+    if upload.reading_id:
+        page = Page.objects.select_for_update().get(pk=upload.reading_id)
+    else:
+        title = upload.title or document.title or Path(upload.file_name).stem.replace("_", " ")
+        page = upload.course.pages.create(path=f"reading-{new_code()}", title=title[:TITLE_CHARACTERS])
+    ids = store_blocks(page, document)
+    reading, _ = Reading.objects.update_or_create(page=page, defaults={"html": document.html})
+    Version.objects.create(
+        reading=reading,
+        number=reading.versions.count() + 1,
+        folder=upload.folder,
+        file_name=upload.file_name,
+        block_ids=ids,
+        words=sum(block.words for block in document.blocks),
+        sheets=document.sheets,
+        notes=document.notes,
     )
-    snapshots.accept(snapshots.store_draft(page, capture))
-    return Reading.objects.create(page=page, html=html)
+    store_snapshot(reading, [(block.key, pk) for block, pk in zip(document.blocks, ids, strict=True)])
+    return reading
 
 
-def mark_blocks(tokens: list[Token]) -> list[snapshots.TextBlock]:
-    """Gives each outermost block an id made from its text, and describes it."""
-    found: list[tuple[Token, list[str]]] = []
-    for token in tokens:
-        if token.type in KINDS and not (found and is_inside(token, found[-1][0])):
-            found.append((token, [token.content]))
-        elif token.children:
-            found[-1][1].append(
-                "".join(child.content or " " * child.type.endswith("break") for child in token.children)
-            )
-    repeats: Counter[int] = Counter()
-    blocks = []
-    for token, parts in found:
-        words = " ".join(parts).split()
-        text_hash = zlib.crc32(" ".join(words).encode()) >> 1
-        author_id = f"{text_hash:x}-{repeats[text_hash]}"
-        token.attrSet("data-readsense-block", author_id)
-        level = int(token.tag[1]) if token.type == "heading_open" else 0
-        described = (author_id, text_hash, repeats[text_hash], KINDS[token.type], level, len(words))
-        blocks.append(snapshots.TextBlock(*described, topic="", text=" ".join(words)))
-        repeats[text_hash] += 1
-    return blocks
+def store_blocks(page: Page, document: Document) -> list[int]:
+    """Unchanged blocks keep their rows. Those that are gone keep theirs too, for the earlier versions."""
+    ids = block_ids(page, document.blocks)
+    if NO_BLOCK in ids:
+        raise InputError(
+            f"Its versions would hold over {MAX_BLOCKS_PER_PAGE:,} paragraphs. Add it as a new reading."
+        )
+    rows = [stored_form(page, block, None) for block in document.blocks]
+    for row, pk, text in zip(rows, ids, document.texts, strict=True):
+        row.pk, row.text = pk, text
+    # An upsert, since bulk_update would hold the write lock for seconds on a book.
+    fields = ["author_id", "kind", "level", "words", "text"]
+    Block.objects.bulk_create(rows, update_conflicts=True, unique_fields=["pk"], update_fields=fields)
+    return ids
 
 
-def is_inside(token: Token, outer: Token) -> bool:
-    """By their lines in the source."""
-    return bool(token.map and outer.map and token.map[0] < outer.map[1])
+def store_snapshot(reading: Reading, keyed_ids: list[tuple[str, int]]) -> None:
+    """For heat maps. A frame without scripts would load every picture, so heat.ts loads them."""
+    page = reading.page
+    body = reading.html.replace('<img loading="lazy" src=', "<img data-src=")
+    head = f'<!doctype html><meta charset="utf-8"><link rel="stylesheet" href="{static("reading.css")}">'
+    page.snapshots.all().delete()
+    page.snapshots.create(
+        is_accepted=True, title=page.title, blocks=[], block_ids=keyed_ids, document=head + body
+    )
+    changes.topics_changed(page.course_id)
+    changes.pages_changed([page.pk])
+
+
+@transaction.atomic
+def delete_reading(reading: Reading) -> None:
+    """With all that was recorded on it, and the topics that only it had."""
+    page = reading.page
+    changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
+    topic_ids = list(page.course.topics.filter(blocks__page=page).values_list("pk", flat=True).distinct())
+    page.delete()
+    page.course.topics.filter(pk__in=topic_ids, blocks=None).delete()
+    changes.topics_changed(page.course_id)
+    changes.course_changed(page.course_id)

@@ -1,7 +1,9 @@
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils import timezone
+from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses import members
@@ -14,9 +16,14 @@ from readsense_site.people.accounts import SignedInRequest, allow_sign_up
 @login_not_required
 def join(request: HttpRequest, code: str) -> HttpResponse:
     course = get_object_or_404(Course, join_code=code)
-    if request.method == "POST" and request.user.is_authenticated:
-        members.enrol(course, request.user.person, Role.STUDENT)
-        return redirect("dashboards:course", course.pk)
+    onward = request.GET.get("next", "")
+    onward = onward if onward.startswith("/") and url_has_allowed_host_and_scheme(onward, None) else ""
+    if request.user.is_authenticated:
+        if request.method == "POST":
+            members.enrol(course, request.user.person, Role.STUDENT)
+            return redirect(onward or reverse("dashboards:course", args=[course.pk]))
+        if onward and course.enrolments.filter(person=request.user.person).exists():
+            return redirect(onward)
     allow_sign_up(request)
     return render(request, "people/invitation.html", {"place": course, "role": "a student"})
 

@@ -29,4 +29,4 @@ def preview(request: SignedInRequest, course_id: int, snapshot_id: int) -> HttpR
 
 
 def document(request: SignedInRequest, course_id: int, snapshot_id: int) -> HttpResponse:
-    return snapshots.sandboxed(staff_snapshot(request, course_id, snapshot_id).document)
+    return snapshots.sandboxed(staff_snapshot(request, course_id, snapshot_id))

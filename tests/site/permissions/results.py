@@ -4,7 +4,6 @@ from tests.world import publish_reading, read, run_jobs
 STAFF_AND_SELF = STAFF | {"student"}
 
 ALLOWED = {
-    "readings:read": MEMBERS,
     "dashboards:home": SIGNED_IN,
     "dashboards:courses": SIGNED_IN,
     "dashboards:course": MEMBERS,

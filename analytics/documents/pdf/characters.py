@@ -1,0 +1,92 @@
+"""A page's characters and their boxes, turned so that its text runs across."""
+
+import ctypes
+import math
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pypdfium2 as pdfium
+import pypdfium2.raw as raw
+from numpy.typing import NDArray
+
+from analytics.documents.document import RIGHT_TO_LEFT
+from analytics.documents.pdf.geometry import Box
+
+Boxes = NDArray[np.float64]
+
+MAX_CHARACTERS_PER_PAGE = 100_000
+BOLD_FONT = re.compile(rb"bold|black|demi|-medi|cmbx|sfbx", re.IGNORECASE)
+BREAKING_HYPHEN = 2  # PDFium's code for a hyphen that ends a line
+
+
+@dataclass
+class Characters:
+    """`turns` is how many quarter turns clockwise the text lies from upright in the PDF's own space."""
+
+    source: pdfium.PdfTextPage
+    crop: tuple[float, float, float, float]
+    turns: int
+    text: list[str]
+    indices: list[int]
+    follows_space: list[bool]
+    boxes: Boxes
+
+    @property
+    def page_box(self) -> Box:
+        return Box(*upright(np.array([self.crop]), self.crop, self.turns)[0].tolist())
+
+    def font(self, position: int) -> tuple[float, bool]:
+        """Its size in points, and whether it is bold."""
+        index, matrix, name = self.indices[position], raw.FS_MATRIX(), ctypes.create_string_buffer(128)
+        raw.FPDFText_GetMatrix(self.source, index, matrix)
+        raw.FPDFText_GetFontInfo(self.source, index, name, len(name), None)
+        size_pt = raw.FPDFText_GetFontSize(self.source, index) * math.hypot(matrix.c, matrix.d)
+        return size_pt, bool(BOLD_FONT.search(name.value))
+
+
+def read_characters(page: pdfium.PdfPage) -> Characters:
+    source, rectangle = page.get_textpage(), raw.FS_RECTF()
+    handle = source.raw
+    text: list[str] = []
+    indices, follows_space, rows = [], [], []
+    after_space = False
+    for index in range(min(source.count_chars(), MAX_CHARACTERS_PER_PAGE)):
+        code = raw.FPDFText_GetUnicode(handle, index)
+        if 0xDC00 <= code < 0xE000 and text and 0xD800 <= (high := ord(text[-1][0])) < 0xDC00:
+            text[-1] = chr(0x10000 + (high - 0xD800) * 0x400 + code - 0xDC00)
+            continue
+        character = "-" if code == BREAKING_HYPHEN else chr(min(code, 0x10FFFF))
+        if character.isspace():
+            after_space = True
+            continue
+        raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
+        text.append(character)
+        indices.append(index)
+        follows_space.append(after_space)
+        rows.append((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top))
+        after_space = False
+    crop = page.get_bbox()
+    boxes = np.nan_to_num(np.array(rows, float).reshape(-1, 4))
+    turns = text_turns(source, indices, text, boxes) if text else -page.get_rotation() // 90 % 4
+    return Characters(source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns))
+
+
+def text_turns(source: pdfium.PdfTextPage, indices: list[int], text: list[str], boxes: Boxes) -> int:
+    angles = [raw.FPDFText_GetCharAngle(source, index) for index in indices[:: len(indices) // 25 + 1]]
+    turns = int(np.bincount([round(angle / (math.pi / 2)) % 4 for angle in angles]).argmax())
+    across, up = np.diff(boxes[:, :2], axis=0).T
+    # Chinese and Japanese may be set in columns of upright characters.
+    is_in_columns = len(text) > 20 and np.mean((abs(across) < 1) & (up < -1)) > 0.6
+    return 1 if turns == 0 and is_in_columns and not RIGHT_TO_LEFT.search("".join(text)) else turns
+
+
+def upright(boxes: Boxes, crop: tuple[float, float, float, float], turns: int) -> Boxes:
+    """From the PDF's left, bottom, right, top to the order and axes of `Box`."""
+    width, height = crop[2] - crop[0], crop[3] - crop[1]
+    left, bottom, right, top = boxes.T
+    left, top, right, bottom = left - crop[0], crop[3] - top, right - crop[0], crop[3] - bottom
+    for _ in range(turns):
+        left, top, right, bottom = top, width - right, bottom, width - left
+        width, height = height, width
+    return np.column_stack([left, top, right, bottom])

@@ -1,0 +1,131 @@
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+from django.contrib import messages
+from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.views.decorators.http import require_POST
+
+from analytics.documents.limits import TEXT_ENDINGS
+from analytics.errors import InputError
+from readsense_site.courses.access import staff_course
+from readsense_site.courses.models import Course
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.readings import publishing, uploads
+from readsense_site.readings.forms import MAX_FILE_BYTES, NewReadingForm, RevisionForm
+from readsense_site.readings.models import Reading, Upload, Version
+from readsense_site.web.limits import body_limit
+from readsense_site.web.live import render_live
+
+MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
+MAX_EDITED_BYTES = 2 * 2**20
+
+
+def staff_reading(request: SignedInRequest, course_id: int, page_id: int) -> Reading:
+    readings = Reading.objects.select_related("page__course").defer("html")
+    return get_object_or_404(readings, page=page_id, page__course=staff_course(request.user, course_id))
+
+
+def revision(waiting: QuerySet[Upload], versions: QuerySet[Version]) -> str:
+    states = [f"{upload.pk}:{upload.percent}:{bool(upload.error)}" for upload in waiting]
+    return " ".join([*states, *map(str, versions.aggregate(Max("pk"), Count("pk")).values())])
+
+
+def latest_versions(course: Course) -> QuerySet[Version]:
+    latest = Version.objects.filter(reading=OuterRef("reading")).order_by("-number").values("pk")[:1]
+    versions = Version.objects.filter(reading__page__course=course, pk=Subquery(latest))
+    return (
+        versions.select_related("reading__page__course")
+        .defer("block_ids", "reading__html")
+        .order_by("-reading_id")
+    )
+
+
+@body_limit(MAX_BODY_BYTES)
+def reading_list(request: SignedInRequest, course_id: int) -> HttpResponse:
+    course = staff_course(request.user, course_id)
+    form = NewReadingForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        uploads.submit(course, form.cleaned_data["file"], form.cleaned_data["title"])
+        return redirect("readings:list", course.pk)
+    waiting, versions = course.reading_uploads.all(), latest_versions(course)
+    context = {"course": course, "form": form, "uploads": waiting, "versions": versions}
+    return render_live(request, "readings/list.html", revision(waiting, versions), lambda: context)
+
+
+@body_limit(MAX_BODY_BYTES)
+def edit(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+    reading = staff_reading(request, course_id, page_id)
+
+    def revision_form() -> RevisionForm:
+        latest = reading.versions.latest()
+        return RevisionForm(
+            request.POST or None, request.FILES or None, latest.file_name, editable_text(latest)
+        )
+
+    if request.method == "POST" and (form := revision_form()).is_valid():
+        uploads.submit(reading.page.course, form.cleaned_data["file"], reading=reading)
+        return redirect("readings:edit", course_id, page_id)
+
+    def context() -> dict[str, Any]:
+        return {
+            "course": reading.page.course,
+            "reading": reading,
+            "form": revision_form(),
+            "uploads": reading.uploads.all(),
+            "history": history(reading),
+        }
+
+    return render_live(
+        request, "readings/edit.html", revision(reading.uploads.all(), reading.versions.all()), context
+    )
+
+
+def editable_text(version: Version) -> str | None:
+    from analytics.documents.conversion import read_text  # Its libraries would slow the web process's start
+
+    is_text = Path(version.file_name).suffix.lower() in TEXT_ENDINGS and not version.sheets
+    try:
+        return (
+            read_text(version.original)
+            if is_text and version.original.stat().st_size <= MAX_EDITED_BYTES
+            else None
+        )
+    except InputError:  # A Word file under another name
+        return None
+
+
+def history(reading: Reading) -> list[dict[str, Any]]:
+    """Newest first, each with how its blocks differ from those of the version before."""
+    versions = list(reading.versions.all())
+    changes = pairwise([set(), *(set(version.block_ids) for version in versions)])
+    return [
+        {"version": version, "kept": len(old & new), "added": len(new - old), "removed": len(old - new)}
+        for version, (old, new) in zip(versions, changes, strict=True)
+    ][::-1]
+
+
+def original(request: SignedInRequest, course_id: int, page_id: int, number: int) -> FileResponse:
+    version = get_object_or_404(staff_reading(request, course_id, page_id).versions, number=number)
+    return FileResponse(
+        version.original.open("rb"),
+        as_attachment=True,
+        filename=version.file_name,
+        content_type="application/octet-stream",
+    )
+
+
+@require_POST
+def delete(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+    reading = staff_reading(request, course_id, page_id)
+    messages.success(request, f"{reading} is deleted.")
+    publishing.delete_reading(reading)
+    return redirect("readings:list", course_id)
+
+
+@require_POST
+def dismiss(request: SignedInRequest, course_id: int, upload_id: int) -> HttpResponse:
+    staff_course(request.user, course_id).reading_uploads.filter(pk=upload_id).delete()
+    return redirect("readings:list", course_id)
