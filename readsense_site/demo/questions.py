@@ -4,16 +4,19 @@ import functools
 import random
 import tomllib
 from collections.abc import Collection, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
 
 from readsense_site.courses import changes
 from readsense_site.courses.models import Block, Enrolment, Page
 from readsense_site.questions.models import Answer, Question, Rating
+from readsense_site.questions.passages import follow_edits
+from readsense_site.readings.publishing import revise
 
 TAKES_PART = 0.88
 LUCKY_GUESS = 0.3
+EASE_ONCE_REWRITTEN = 0.85
 
 
 @functools.cache
@@ -40,10 +43,24 @@ def add_questions(page: Page) -> None:
             )
 
 
+def rewrite_hard_paragraph(page: Page, markdown: str, published_at: datetime) -> None:
+    """A second version, as an instructor might publish on seeing the first answers."""
+    page.reading.versions.update(published_at=published_at - timedelta(days=2))
+    for block in page.blocks.all():
+        markdown = markdown.replace(block.text, (about(block) or {}).get("rewritten", block.text))
+    revise(page.reading, markdown)
+    page.reading.versions.filter(number=2).update(published_at=published_at)
+    follow_edits(page)
+
+
+def ease(block: Block) -> float:
+    row = about(block) or {"ease": 1}
+    return EASE_ONCE_REWRITTEN if block.text == row.get("rewritten") else row["ease"]
+
+
 def effort(block: Block) -> float:
     """A hard paragraph slows its readers down."""
-    row = about(block)
-    return 1 / row["ease"] if row else 1
+    return ease(block) ** -1.5
 
 
 def rate_and_answer(student: Enrolment, page: Page, read: Collection[Block], moment: datetime) -> None:
@@ -67,7 +84,7 @@ def rate_and_answer(student: Enrolment, page: Page, read: Collection[Block], mom
 
 
 def choose(question: Question, has_read: bool, chance: random.Random) -> int:
-    if chance.random() < (written()[question.text]["ease"] if has_read else LUCKY_GUESS):
+    if chance.random() < (ease(question.block) if has_read else LUCKY_GUESS):
         return question.right_choice
     return chance.choice([at for at in range(len(question.choices)) if at != question.right_choice])
 

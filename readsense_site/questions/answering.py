@@ -9,7 +9,6 @@ from analytics.errors import InputError
 from readsense_site.courses import changes
 from readsense_site.courses.models import Enrolment, Page
 from readsense_site.questions.models import Answer, Question, Understanding
-from readsense_site.questions.passages import passage_url
 
 
 @dataclass
@@ -18,7 +17,6 @@ class Feedback:
     right_choice: str
     explanation: str
     block_key: str
-    passage_url: str
 
 
 @dataclass
@@ -53,13 +51,13 @@ def sheet(page: Page, reader: Enrolment | None) -> Sheet:
         return Sheet(Understanding.labels, len(questions), None, [])
     chosen = dict(reader.answers.filter(question__page=page).values_list("question", "choice"))
     asked = [
-        Asked(each.pk, each.text, each.choices, feedback(page, each, chosen.get(each.pk)))
+        Asked(each.pk, each.text, each.choices, feedback(each, chosen.get(each.pk)))
         for each in questions
     ]
     return Sheet(Understanding.labels, len(questions), rating.step, asked)
 
 
-def feedback(page: Page, question: Question, choice: int | None) -> Feedback | None:
+def feedback(question: Question, choice: int | None) -> Feedback | None:
     if choice is None:
         return None
     return Feedback(
@@ -67,7 +65,6 @@ def feedback(page: Page, question: Question, choice: int | None) -> Feedback | N
         question.choices[question.right_choice],
         question.explanation,
         question.block.as_seen().key,
-        passage_url(page, question.block),
     )
 
 

@@ -4,9 +4,9 @@ from difflib import SequenceMatcher
 from urllib.parse import quote
 
 from django.conf import settings
-from django.urls import reverse
 
 from readsense_site.courses.models import Block, Page
+from readsense_site.readings.models import Reading
 
 # The share of words that an edited paragraph must keep, in order, to count as the same one.
 SAME_PASSAGE_FROM = 0.5
@@ -23,23 +23,20 @@ def written_blocks(page: Page) -> list[Block]:
     return [stored[pk] for pk in written_block_ids(page)]
 
 
-def passage_url(page: Page, block: Block) -> str:
-    """Opens the page at this block. Empty if we do not know the page's address."""
-    place = f"#readsense-at={quote(block.as_seen().key)}"
+def passage_url(block: Block) -> str:
+    """Opens its page at this block. Empty if we do not know the page's address."""
+    page = block.page
     if page.is_hosted:
-        return settings.SITE_URL + reverse("readings:read", args=[page.course_id, page.pk]) + place
-    return page.link + place if page.has_plain_address else ""
+        return settings.SITE_URL + Reading.url_of(block)
+    return f"{page.link}#readsense-at={quote(block.as_seen().key)}" if page.has_plain_address else ""
 
 
 def follow_edits(page: Page) -> None:
     """An edited paragraph is a new block, so its questions move to the new block that is most like it."""
-    questions = list(page.questions.all())
-    current = set(written_block_ids(page)) if questions else set()
-    for question in questions:
-        if not current or question.block_id in current or not question.quote:
-            continue
-        newer = [block for block in page.blocks.filter(pk__gt=question.block_id) if block.pk in current]
-        if block := most_like(question.quote, newer):
+    detached = page.questions.exclude(block__in=written_block_ids(page)).exclude(quote="")
+    current = written_blocks(page) if detached else []
+    for question in detached:
+        if block := most_like(question.quote, current):
             unchanged = page.questions.filter(pk=question.pk, block=question.block_id)
             unchanged.update(block=block, quote=block.text)
 

@@ -82,6 +82,12 @@ class Sitting:
     tally: Tally
 
     @property
+    def has_shown_top(self) -> bool:
+        """Pages often begin with a block or two that nobody sees."""
+        in_view_s = self.tally.per_block["in_view_s"]
+        return bool(in_view_s[: 3 + len(in_view_s) // 10].any())
+
+    @property
     def furthest(self) -> int:
         blocks = self.tally.per_block
         return int(np.flatnonzero((blocks["in_view_s"] >= SEEN_S) & (blocks["dwell_s"] > 0)).max(initial=-1))
@@ -152,7 +158,7 @@ def reading(
         sum(each.reading_s for each in sittings),
         max(each.progress for each in sittings),
         max(each.ended_at for each in sittings),
-        is_whole and any(each.tally.per_block["in_view_s"][:1].any() for each in sittings),
+        is_whole and any(each.has_shown_top for each in sittings),
         first,
     )
 

@@ -27,9 +27,14 @@ def update_outcomes(page_id: int) -> None:
         follow_edits(page)
         layout, sittings = present_layout(page), sittings_by_student(page)
         blocks = {block.pk: block for block in page.blocks.all()}  # Last, so that it holds every id above
-        versions = page_versions(page, blocks, layout)
+        readers = {
+            group.section_id or 0: [pk for pk in group.sharing.values_list("pk", flat=True) if pk in sittings]
+            for group in all_groups(page.course)
+        }
+        firsts = [sittings[pk][0] for pk in readers[0]]
+        versions = page_versions(page, blocks, [(each.started_at, each.tally.block_ids.tolist()) for each in firsts])
         facts = page_facts(page, sittings, blocks, versions)
-        fresh = outline(page, [blocks[pk] for pk in layout], sittings, versions)
+        fresh = outline(page, [blocks[pk] for pk in layout], sittings, readers, versions)
         with transaction.atomic():
             fresh.save()
             store_outcomes(page, facts)
@@ -44,13 +49,10 @@ def present_layout(page: Page) -> list[int]:
 
 
 def outline(
-    page: Page, blocks: Sequence[Block], sittings: Mapping[int, list[Sitting]], versions: Sequence[Version]
+    page: Page, blocks: Sequence[Block], sittings: Mapping[int, list[Sitting]], readers: Mapping[int, list[int]], versions: Sequence[Version]
 ) -> Outline:
+    """`readers` are those who share their reading, by section id or 0 for the class."""
     layout, words = [block.pk for block in blocks], np.array([block.words for block in blocks], np.int64)
-    readers = {
-        group.section_id or 0: [pk for pk in group.sharing.values_list("pk", flat=True) if pk in sittings]
-        for group in all_groups(page.course)
-    }
     paces = {pk: pace.seconds_per_word(sittings[pk], layout, words) for pk in set().union(*readers.values())}
     relative = {pk: pace.against_own_pace(row) for pk, row in paces.items()}
     asked = np.flatnonzero(np.isin(layout, list(page.questions.values_list("block", flat=True))))

@@ -5,7 +5,6 @@ export interface Feedback {
   right_choice: string;
   explanation: string;
   block_key: string;
-  passage_url: string;
 }
 
 export interface Asked {

@@ -61,7 +61,7 @@ def reading_reason(facts: Facts, versions: Sequence[Version]) -> str:
     read = next(
         (each for each in versions if reading.first and each.number == reading.first.version), versions[-1]
     )
-    if reading.progress >= FINISHED_PROGRESS and not was_read(reading.reading_s, read.words):
+    if read.words and reading.progress >= FINISHED_PROGRESS and not was_read(reading.reading_s, read.words):
         return (
             f"Went through it in {duration(reading.reading_s)}, against {duration(read.expected_s)} expected."
         )

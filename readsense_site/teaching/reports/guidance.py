@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from django.db.models import F, Q
-from django.utils.text import Truncator
 
 from analytics.pointer.tracks import simple_to_hard, target_topics, was_read
 from analytics.visit import BlockKind
@@ -17,10 +16,11 @@ from readsense_site.results.reports.student import visible_summary
 from readsense_site.results.reports.wording import Wording
 from readsense_site.results.tally import Tally, add_up
 from readsense_site.teaching.models import Outline, TopicLevel
+from readsense_site.teaching.templatetags.teaching import excerpt
 
 TRACK_LENGTH = 10
 LEAST_TRACK_WORDS = 8
-EXCERPT_CHARACTERS = 160
+EXCERPT_CHARACTERS = 120
 # A page of another site that one student alone has opened may be their own, such as their marks.
 LEAST_OTHER_READERS = 2
 
@@ -67,10 +67,10 @@ def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -
         return str(page) if viewer.is_staff or page.is_hosted or page.pk in opened else page.path
 
     def suggest(block: Block, reason: str) -> Suggestion:
-        excerpt = Truncator(wording.text(block)).chars(EXCERPT_CHARACTERS)
-        url = passage_url(block.page, block)
+        text = excerpt(wording.text(block), EXCERPT_CHARACTERS)
+        url = passage_url(block)
         return Suggestion(
-            block.pk, title(block.page), topics.get(block.topic_id, ""), excerpt, block.words, url, reason
+            block.pk, title(block.page), topics.get(block.topic_id, ""), text, block.words, url, reason
         )
 
     return Guidance(

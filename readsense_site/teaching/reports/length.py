@@ -22,7 +22,7 @@ class VersionRow:
     version: int
     published_at: datetime | None
     words: int
-    expected_s: float
+    expected_s: float | None
     readers: int
     reached_end: int
     median_reading_s: float | None

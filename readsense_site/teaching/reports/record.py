@@ -33,12 +33,13 @@ def page_records(student: Enrolment, viewer: Enrolment) -> list[PageRecord]:
         facts = visible_facts(outcome.facts, may_see_results(viewer, student))
         for_staff = facts if student.shares_activity else facts.without_reading()
         told = reasons(for_staff, stored_versions(versions.get(outcome.page_id, [])))
-        if facts.rating or told:
+        version = facts.reading.first.version if facts.reading and facts.reading.first else None
+        if facts.rating or told or (version or 1) > 1:
             records.append(
                 PageRecord(
                     outcome.page_id,
                     str(outcome.page),
-                    facts.reading.first.version if facts.reading and facts.reading.first else None,
+                    version,
                     facts.rating,
                     Understanding(facts.rating).label if facts.rating else "",
                     told,
