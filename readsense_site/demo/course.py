@@ -16,7 +16,8 @@ from readsense_site.courses.consent import record_choice
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
-from readsense_site.demo.questions import add_questions, effort, rate_and_answer
+from readsense_site.demo.questions import add_questions, effort, rate_and_answer, rewrite_hard_paragraph
+from readsense_site.questions.passages import written_blocks
 from readsense_site.people.models import Person
 from readsense_site.readings.publishing import publish
 from readsense_site.tracking.ingest import ingest
@@ -30,6 +31,7 @@ GIVEN_NAMES = (
 FAMILY_NAMES = "Adeyemi Berg Costa Demir Eze Fischer García Haddad Ito Joshi Kowalski Lindqvist Moreau"
 SECTIONS = ("Monday", "Wednesday", "Friday")
 STUDENTS = 40
+EARLY_READERS = 18
 STUDENTS_WITHOUT_DATA = 3
 STUDENTS_PER_CAMERA = 3
 # From good to too poor to use.
@@ -49,6 +51,8 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
     given, family, habits = GIVEN_NAMES.split(), FAMILY_NAMES.split(), list(Habit)
     sections = {}
     for number in range(STUDENTS):
+        if number == EARLY_READERS:
+            rewrite_hard_paragraph(pages[-1], texts[-1], timezone.now() - timedelta(days=2))
         name = f"{given[number % len(given)]} {family[number * 5 % len(family)]}"
         reader = enrol(course, Person.objects.create(name=name, is_simulated=True), Role.STUDENT)
         sections[reader.pk] = [SECTIONS[number % len(SECTIONS)]]
@@ -56,7 +60,7 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
             record_choice(reader, Purpose.ACTIVITY, True)
             if number % STUDENTS_PER_CAMERA == 0 and course.uses_camera:
                 record_choice(reader, Purpose.GAZE, True)
-            read_course(reader, pages, habits[number % len(habits)], random.Random(number))
+            read_course(reader, pages, habits[number % len(habits)], number < EARLY_READERS, random.Random(number))
         elif number < STUDENTS - 1:
             record_choice(reader, Purpose.ACTIVITY, False)
             rate_and_answer(reader, pages[-1], list(pages[-1].blocks.all()), timezone.now())
@@ -64,12 +68,12 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
     return course
 
 
-def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: random.Random) -> None:
+def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, is_early: bool, chance: random.Random) -> None:
     """A reading is set every four days. Fewer students open each, and each has sections that they prefer."""
     for index, page in enumerate(pages):
-        if chance.random() < 0.13 * index:
+        if chance.random() < 0.06 * index:
             continue
-        stored = list(page.blocks.order_by("pk"))
+        stored = written_blocks(page)
         blocks = [each.as_seen() for each in stored]
         liking = {
             topic_id: chance.lognormvariate(0, 0.4)
@@ -84,7 +88,7 @@ def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, chance: 
             batches = with_webcam(
                 reading, camera.getrandbits(31), camera.choice(CAMERA_ERRORS_PX), camera.uniform(15, 30)
             )
-        age_ms = (4 * (len(pages) - index) - chance.triangular(0, 3.9, 3)) * DAY_MS
+        age_ms = (4 * (len(pages) - index) - chance.uniform(0.1, 1.9) - (0 if is_early else 2)) * DAY_MS
         hello = Hello(issue_token(reader), secrets.token_hex(16), page.path, age_ms)
         ingest(open_visit(hello, {"origin": settings.SITE_URL}), map(encode_batch, batches))
         read = {stored[at] for at in set(reading.looks[:, 4])} if habit != Habit.SKIMMER else set()
