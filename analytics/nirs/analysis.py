@@ -4,7 +4,7 @@ Stage one scores the settings. Stage two takes each fold's best and tries it on 
 on the true labels and on every shuffle of them, so the permutation test repeats the whole selection.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -93,10 +93,13 @@ class Analysis:
         best[..., 1] += chunk.start
         return best
 
-    def merge(self, searches: Sequence[np.ndarray]) -> np.ndarray:
+    def merge(self, searches: Iterable[np.ndarray]) -> np.ndarray:
         """All search steps, in order, to the best of each view: (views, splits, labelings, 3)."""
-        parts = np.reshape(searches, (len(self.views), len(self._chunks), *searches[0].shape))
-        return np.take_along_axis(parts, parts[..., :1].argmax(axis=1, keepdims=True), axis=1)[:, 0]
+        best = np.full((len(self.views), len(self._splits.scored), len(self.labelings), 3), -1, np.int32)
+        for step, found in zip(range(self.search_steps), searches, strict=True):
+            so_far = best[step // len(self._chunks)]
+            np.copyto(so_far, found, where=found[..., :1] > so_far[..., :1])
+        return best
 
     def test(self, step: int, best: np.ndarray) -> np.ndarray:
         """How many trials of one fold some of the labelings get right."""

@@ -5,11 +5,11 @@ from itertools import combinations
 
 import numpy as np
 
-from analytics.nirs.cleaning import band_pass, bridge_gaps
+from analytics.nirs.cleaning import bridge_gaps
 from analytics.nirs.concentration import optical_density
 from analytics.nirs.recording import NirsRecording
 
-PULSE_BAND_HZ = (0.7, 1.5)
+PULSE_BAND_HZ, TRANSITION_HZ = (0.7, 1.5), 0.3
 MIN_PULSE_RECORD_S = 5.0
 MIN_COUPLING = 0.5
 MAX_SPOILED_SHARE = 0.05
@@ -61,10 +61,15 @@ def channel_quality(recording: NirsRecording) -> list[ChannelQuality]:
 
 def scalp_coupling(recording: NirsRecording) -> np.ndarray:
     """The lowest correlation between a pair's wavelengths in the pulse's band (Pollonini et al. 2014)."""
-    too_slow = recording.rate_hz <= 2 * PULSE_BAND_HZ[1]
+    from mne.filter import filter_data
+
+    too_slow = recording.rate_hz <= 2 * (PULSE_BAND_HZ[1] + TRANSITION_HZ)
     if recording.wavelengths_nm is None or too_slow or recording.duration_s < MIN_PULSE_RECORD_S:
         return np.full(len(recording.pairs), np.nan)
-    pulse = band_pass(bridge_gaps(optical_density(recording)), recording.rate_hz, *PULSE_BAND_HZ)
+    # MNE's own filter, so that the figures are those that researchers know from it.
+    widths = {"l_trans_bandwidth": TRANSITION_HZ, "h_trans_bandwidth": TRANSITION_HZ}
+    density = bridge_gaps(optical_density(recording))
+    pulse = filter_data(density, recording.rate_hz, *PULSE_BAND_HZ, **widths, verbose="error")
     pulse -= pulse.mean(axis=-1, keepdims=True)
     pulse /= np.maximum(np.linalg.norm(pulse, axis=-1, keepdims=True), 1e-9)
     return np.min([np.vecdot(*two) for two in combinations(pulse.swapaxes(0, 1), 2)], axis=0)

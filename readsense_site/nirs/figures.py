@@ -74,7 +74,10 @@ def signals_figure(channel: Haemoglobin, markers: Sequence[Sequence[Any]], trial
         xaxis=axis("Time (s)", range=channel.time_s[[0, -1]].tolist(), showgrid=False),
         yaxis={"range": [0, 1], "visible": False, "fixedrange": True},
         yaxis2=axis(
-            "Change in concentration (µM)", overlaying="y" if len(traces) > 3 else None, showgrid=False
+            "Change in concentration (µM)",
+            overlaying="y" if markers else None,
+            tickmode="auto",
+            showgrid=False,
         ),
     )
 

@@ -2,7 +2,7 @@
 
 import io
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -113,7 +113,7 @@ def _analyse(step: Step) -> Store:
 
     from analytics.nirs.report import build_report
 
-    report = build_report(analysis, best, _results(run, Step.Stage.TEST))
+    report = build_report(analysis, best, list(_results(run, Step.Stage.TEST)))
     estimates = report.pop("estimates")  # which belong to people, and so go with them
     for trial, fold, shares in zip(trials, estimates["fold"], estimates["shares"], strict=True):
         trial.fold, trial.vote_shares = fold, shares
@@ -131,6 +131,6 @@ def _keeping(step: Step, result: np.ndarray) -> Store:
     return lambda: Step.objects.filter(pk=step.pk).update(result=content.getvalue())
 
 
-def _results(run: Run, stage: Step.Stage) -> list[np.ndarray]:
+def _results(run: Run, stage: Step.Stage) -> Iterator[np.ndarray]:
     results = run.steps.filter(stage=stage).order_by("index").values_list("result", flat=True)
-    return [np.load(io.BytesIO(result)) for result in results]
+    return (np.load(io.BytesIO(result)) for result in results.iterator(200))

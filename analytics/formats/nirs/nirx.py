@@ -116,7 +116,11 @@ def _read_triggers(bundle: NirxBundle, header: str) -> list[tuple[int, int]]:
     for name in bundle.find(".tri"):
         # time;frame;code, or since Aurora 2021.9.6 for triggers from the device, with the code fifth.
         rows = (line.split(b";") for line in bundle.read(name).splitlines())
-        own = [(int(row[1]), int(float(row[4 if len(row) > 4 else 2]))) for row in rows if len(row) > 2]
+        own = [
+            (int(row[1]), int(float(row[4 if len(row) > 4 else 2])))
+            for row in rows
+            if len(row) > 2 and row[1].strip().isdigit()
+        ]
         triggers += [trigger for trigger in own if trigger not in set(triggers)] if triggers else own
     if (events := bundle.part(".evt")) is not None:
         # The frame, then the code's bits, lowest first.

@@ -70,7 +70,9 @@ def _read_block(block: h5py.Group, values: np.ndarray, probe: h5py.Group) -> lis
     def field(name: str, as_text: bool = False) -> list:
         """One value a column: from a group each or, in SNIRF 1.1, from one array."""
         if lists:
-            return [read_text(one, name) if as_text else int(read_array(one, name).sum()) for one in lists]
+            return [
+                read_text(one, name) if as_text else int(np.nansum(read_array(one, name))) for one in lists
+            ]
         table = block.get("measurementLists", block)
         whole = read_texts(table, name) if as_text else read_array(table, name).astype(int).ravel().tolist()
         return whole or ["" if as_text else 0] * read_array(table, "dataType").size
@@ -140,7 +142,7 @@ def _read_markers(nirs: h5py.Group, seconds_per_unit: float, end_s: float) -> li
         if rows.shape[1] == 1 and rows.size >= 3:  # one event, written as a column
             rows = rows.T
         if rows.shape[1] >= 2:
-            name = read_text(stim, "name")
+            name = read_text(stim, "name") or stim.name.rpartition("/")[2]
             found += [
                 (name, float(row[0]), float(np.nan_to_num(row[1]))) for row in rows if np.isfinite(row[0])
             ]

@@ -35,6 +35,13 @@ def test_haemoglobin_is_what_mne_makes_of_the_same_file(tmp_path, motion_correct
         assert found[name] == pytest.approx(molar * 1e6, abs=1e-6)
 
 
+def test_scalp_coupling_is_mnes(tmp_path):
+    (path,), _ = STUDY.write(tmp_path)
+    density = mne.preprocessing.nirs.optical_density(mne.io.read_raw_snirf(path, verbose="error"))
+    expected = mne.preprocessing.nirs.scalp_coupling_index(density)[::2]
+    assert [channel.coupling for channel in channel_quality(read_nirs(path))] == pytest.approx(expected)
+
+
 def test_a_missing_sample_spoils_only_itself(recording):
     values = recording.values.copy()
     values[0, 0, 50] = np.nan
