@@ -1,6 +1,5 @@
 """Settings. Everything that differs between sites comes from the environment; see docs/running.md."""
 
-import os
 import secrets
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -116,7 +115,7 @@ SQLITE_OPTIONS = {
     "timeout": 30,
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
 }
-if "DATABASE_URL" in os.environ:
+if env("DATABASE_URL", default=""):
     DATABASES = {"default": env.db()}
     DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
 else:
@@ -156,7 +155,7 @@ ACCOUNT_SESSION_REMEMBER = False
 # A whole lecture hall joins at once from one campus address. Failures per account stay tightly limited.
 ACCOUNT_RATE_LIMITS = {"signup": "600/m/ip", "login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
 
-CAN_SEND_MAIL = "EMAIL_URL" in os.environ
+CAN_SEND_MAIL = bool(env("EMAIL_URL", default=""))
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))
 DEFAULT_FROM_EMAIL = env("READSENSE_FROM_EMAIL", default="readsense@localhost")
 

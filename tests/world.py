@@ -3,10 +3,11 @@
 import secrets
 from types import SimpleNamespace
 
+import numpy as np
 from django.conf import settings
 
 from analytics.simulation.visits import Habit, simulate_visit
-from analytics.visit.wire import encode_batch
+from analytics.visit.wire import Batch, Table, encode_batch
 from readsense_site.celery import app
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.members import create_course, enrol
@@ -53,6 +54,12 @@ def agree(enrolment, granted=True):
 def publish_reading(course):
     text = f"# Cats\n\n{'Cats purr and nap. ' * 30}\n\n## Tides\n\n{'The moon pulls the sea. ' * 60}"
     return publish(course, "Cats and tides", text).page
+
+
+def batch(seq, x=10):
+    """A second with two mouse samples."""
+    rows = np.array([[1000 * seq, x, 20], [1000 * seq + 16, x + 1, 21]])
+    return encode_batch(Batch(seq, 1000 * seq, 1000, {Table.MOUSE: rows}))
 
 
 def start_visit(enrolment, path="/notes", origin=COURSE_SITE):

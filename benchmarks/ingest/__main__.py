@@ -28,7 +28,7 @@ from benchmarks.site import eventually, running_site, scratch_database
 
 ORIGIN = "https://course.example"
 SAMPLES_PER_BATCH = 60
-BASELINE_STUDENTS = 200  # About half of what it can take
+BASELINE_STUDENTS = 200  # Within what it can take
 WARM_UP_BATCHES = 2
 
 
@@ -121,14 +121,14 @@ def measure_ours(students: int, geometry: Sequence[Batch], batches: Sequence[Bat
     return figures | {"lost": students * (len(opening) + len(frames)) - StoredBatch.objects.count()}
 
 
-def measure_baseline(batches: Sequence[Batch]) -> dict[str, float]:
+def measure_baseline(variant: str, batches: Sequence[Batch]) -> dict[str, float]:
     def as_json(batch: Batch) -> bytes:
         samples = [{"t": t, "x": x, "y": y} for t, x, y in batch.tables[Table.MOUSE].tolist()]
         return frame(TEXT, json.dumps({"seq": batch.seq, "samples": samples}).encode())
 
     hellos = [json.dumps({"visit": secrets.token_hex(16)}).encode() for _ in range(BASELINE_STUDENTS)]
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, "-m", "benchmarks.ingest.baseline", str(listener.fileno())]
+        command = [sys.executable, "-m", "benchmarks.ingest.baseline", str(listener.fileno()), variant]
         with subprocess.Popen(command, cwd=ROOT, pass_fds=[listener.fileno()]) as server:
             try:
                 port = listener.getsockname()[1]
@@ -162,10 +162,11 @@ def main() -> None:
     geometry, batches = simulated_visit(options.seconds + WARM_UP_BATCHES, blocks=40)
     with scratch_database():
         ours = measure_ours(options.students, geometry, batches)
-        peer = measure_baseline(batches[: WARM_UP_BATCHES + 15])
+        peer, tuned = (measure_baseline(name, batches[: WARM_UP_BATCHES + 12]) for name in ("plain", "tuned"))
     figures = {
         "students": options.students,
         "ratio": ours["samples_per_cpu_s"] / peer["samples_per_cpu_s"],
+        "ratio_to_tuned_peer": ours["samples_per_cpu_s"] / tuned["samples_per_cpu_s"],
         **ours,
         "peer_samples_per_cpu_s": peer["samples_per_cpu_s"],
         "analysis_cpu_ms": analysis_cpu_ms(),
@@ -173,4 +174,5 @@ def main() -> None:
     report({name: round(value, 1) for name, value in figures.items()})
 
 
-main()
+if __name__ == "__main__":
+    main()

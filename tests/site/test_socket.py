@@ -1,0 +1,129 @@
+"""The real server: its socket, its limits and its processes."""
+
+import http.client
+import json
+import secrets
+import urllib.request
+from urllib.parse import urlsplit
+
+import psutil
+import pytest
+from websockets.exceptions import ConnectionClosed
+from websockets.sync.client import connect
+
+from benchmarks.site import eventually, running_site
+from readsense_site.results.models import StudentSummary
+from readsense_site.tracking.models import Batch
+from readsense_site.tracking.tokens import issue_token
+from tests.world import COURSE_SITE, agree, batch, publish_reading, read
+
+
+def open_socket(site, origin=COURSE_SITE):
+    return connect(f"{site.url.replace('http', 'ws')}/t/socket", origin=origin, open_timeout=60, proxy=None)
+
+
+def ask(socket, message):
+    socket.send(message)
+    return json.loads(socket.recv(timeout=60))
+
+
+def hello(token):
+    return json.dumps({"token": token, "visit": secrets.token_hex(16), "page": "/notes", "age_ms": 0})
+
+
+def test_each_batch_is_in_the_database_by_the_time_it_is_acknowledged(site, world):
+    with open_socket(site) as socket:
+        assert ask(socket, hello(issue_token(agree(world.enrolment)))) == {"ready": True}
+        for seq in range(3):
+            assert ask(socket, batch(seq)) == {"ack": seq}
+            assert Batch.objects.filter(seq=seq).exists()
+
+
+def test_replies_keep_their_order_around_a_bad_frame(site, world):
+    with open_socket(site) as socket:
+        ask(socket, hello(issue_token(agree(world.enrolment))))
+        for message in (batch(0), b"junk", "text", batch(0), batch(1)):
+            socket.send(message)
+        replies = [json.loads(socket.recv(timeout=60)) for _ in range(5)]
+    assert [reply.get("ack", reply.get("refused")) for reply in replies] == [
+        0,
+        "malformed",
+        "malformed",
+        0,
+        1,
+    ]
+    assert Batch.objects.count() == 2
+
+
+def test_the_socket_admits_only_a_consenting_student_from_a_listed_site(site, world):
+    student = issue_token(agree(world.enrolment))
+    for message, origin, reason in [
+        (hello(student), "https://elsewhere.example", "origin"),
+        (hello(student + "x"), COURSE_SITE, "token"),
+        (hello(issue_token(world.classmate_enrolment)), COURSE_SITE, "consent"),
+        (hello(issue_token(world.staff)), COURSE_SITE, "consent"),
+        (batch(0), COURSE_SITE, "malformed"),
+    ]:
+        with open_socket(site, origin) as socket:
+            assert ask(socket, message)["refused"] == reason
+            with pytest.raises(ConnectionClosed):
+                socket.recv(timeout=60)
+
+
+def test_a_withdrawal_stops_an_open_socket(site, world):
+    with open_socket(site) as socket:
+        ask(socket, hello(issue_token(agree(world.enrolment))))
+        assert ask(socket, batch(0)) == {"ack": 0}
+        agree(world.enrolment, False)
+        assert ask(socket, batch(1))["refused"] == "consent"
+    assert Batch.objects.count() == 1
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_a_large_body_is_refused_before_it_is_read(site, is_declared):
+    connection = http.client.HTTPConnection(urlsplit(site.url).netloc, timeout=60)
+    connection.putrequest("POST", "/t/batches")
+    connection.putheader(*(("Content-Length", 10**10) if is_declared else ("Transfer-Encoding", "chunked")))
+    connection.endheaders(b"x" if is_declared else b"%x\r\n%s\r\n" % (300_000, bytes(300_000)))
+    response = connection.getresponse()
+    assert (response.status, json.load(response)["refused"]) == (413, "size")
+
+
+def test_a_killed_worker_is_restarted_and_the_work_is_done(site, world):
+    [worker] = site.children("worker", "live")
+    worker.kill()
+    read(world.enrolment, publish_reading(world.course))
+    eventually(StudentSummary.objects.filter(pages=1).exists, timeout_s=120)
+    assert site.children("worker", "live") != [worker]
+
+
+def fresh_site(folder, *options):
+    return running_site(*options, READSENSE_DATA_DIR=str(folder), DATABASE_URL="", REDIS_URL="")
+
+
+def test_a_new_site_is_safe_and_ctrl_c_stops_every_process(tmp_path):
+    with fresh_site(tmp_path) as site:
+        processes = site.supervisor.children(recursive=True)
+        assert "readsense adduser" in site.banner
+        assert "sign-in" not in site.banner
+        assert site.url.startswith("http://127.0.0.1:")
+        with pytest.raises(urllib.error.HTTPError) as missing:
+            urllib.request.urlopen(f"{site.url}/nowhere")
+        assert b"DEBUG" not in missing.value.read()
+    assert len(processes) >= 3
+    assert not any(process.is_running() for process in processes)
+    assert (tmp_path / "secret_key").stat().st_mode & 0o077 == 0
+
+
+def test_no_process_outlives_a_killed_supervisor(tmp_path):
+    with fresh_site(tmp_path) as site:
+        processes = site.supervisor.children()
+        site.supervisor.kill()
+
+    def has_ended(process):
+        try:
+            return process.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    assert eventually(lambda: all(map(has_ended, processes)))
