@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analytics.pointer import analyse_visit
-from analytics.simulation.visits import Habit, simulate_visit
+from analytics.simulation.visits import BATCH_MS, Habit, simulate_visit
 from analytics.visit import Block, BlockKind, Visit
 from analytics.visit.wire import encode_batch
 from readsense_site.courses.blocks import block_ids
@@ -120,7 +120,9 @@ def test_a_gap_is_not_reading_time_and_a_late_batch_fills_it(world, api):
     ingest(visit, batches[:5] + batches[10:])
     with_gap_s = api(f"students/{world.enrolment.pk}/")["reading_s"]
     ingest(visit, batches[5:10])
-    assert api(f"students/{world.enrolment.pk}/")["reading_s"] == pytest.approx(with_gap_s + 10)
+    assert api(f"students/{world.enrolment.pk}/")["reading_s"] == pytest.approx(
+        with_gap_s + 5 * BATCH_MS / 1000
+    )
 
 
 def test_results_of_an_older_method_are_redone_at_start(world, notes, api):
@@ -190,7 +192,7 @@ def test_topics_follow_headings_and_mark_up_and_new_text_joins_its_section(world
 
 def test_a_students_interest_is_the_section_that_held_them_and_follows_edits(client, world, api):
     page = publish_reading(world.course)
-    read(world.enrolment, page, appeal=[1, 4, 0.2, 0.2])
+    read(world.enrolment, page, appeal=[1, 4, 0.2, 0.2], seed=2)
 
     def interests():
         report = api(f"students/{world.enrolment.pk}/")

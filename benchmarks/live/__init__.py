@@ -1,0 +1,1 @@
+"""From a movement to the open dashboard."""
