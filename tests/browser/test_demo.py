@@ -46,7 +46,8 @@ def test_one_page_of_each_kind_loads_cleanly_fits_a_phone_and_is_accessible(demo
         visited.add(kind)
         response = tab.request.get(demo.url + found[kind])
         assert response.ok, found[kind]
-        if "text/html" not in response.headers["content-type"] or kind == "/api/":
+        # The API page is Swagger's, and a snapshot is its site's.
+        if "text/html" not in response.headers["content-type"] or kind.endswith(("/api/", "/document/")):
             continue
         tab.goto(demo.url + found[kind])
         expect(tab.locator("[data-chart]:not(:has(.main-svg))")).to_have_count(0, timeout=60_000)

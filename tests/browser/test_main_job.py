@@ -20,7 +20,8 @@ expect.set_options(timeout=60_000)
 WIDE = {"viewport": {"width": 1280, "height": 900}}
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 HEAT = "[data-readsense-heat]"
-NOTES = f"""<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width"><title>Week 1</title>
+NOTES = f"""<!doctype html><meta charset="utf-8"><meta name="viewport" content="width=device-width">
+<title>Week 1</title>
 <body><h1>Rivers</h1><p>{"Rivers carry silt to the sea. " * 30}</p>
 <h2>Glaciers</h2><p>{"Glaciers grind valleys flat. " * 30}</p>
 <h2>Deserts</h2><p>{"Deserts shift with the wind. " * 300}</p></body>"""
@@ -29,8 +30,8 @@ NOTES = f"""<!doctype html><meta charset="utf-8"><meta name="viewport" content="
 NOTE_HOVERED_TEXT = """() => {
     window.hovered = [];
     addEventListener("mousemove", ({target}) => {
-        const block = target.closest("p, li, h1, h2, h3, h4, pre");
-        if (block && !block.closest("nav, [role=navigation]") && !block.querySelector("p, li, pre"))
+        const block = target.closest("p, li, h1, h2, h3, h4, pre, .para");
+        if (block && !block.closest("nav, [role=navigation]") && !block.querySelector("p, li, pre, .para"))
             hovered.push(block.textContent);
     }, true);
     addEventListener("click", (event) => { event.preventDefault(); event.stopPropagation(); }, true);
@@ -167,7 +168,8 @@ def test_human_movement_on_a_real_page_warms_the_right_blocks(site, world, new_t
 
         host.tag = snippet_tag(site.url, world.course.key, token=issue_token(world.staff))
         instructor = new_tab(world.instructor)
-        instructor.goto(host.url(f"{name}#readsense"))
+        instructor.goto(host.url(name))
+        press(instructor, "ReadSense")
         take_snapshot(instructor)
     eventually(lambda: not Job.objects.exists())
     report = instructor.request.get(instructor.url.replace("/courses/", "/api/courses/")).json()
