@@ -17,8 +17,8 @@ from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
 from readsense_site.demo.questions import add_questions, effort, rate_and_answer, rewrite_hard_paragraph
-from readsense_site.questions.passages import written_blocks
 from readsense_site.people.models import Person
+from readsense_site.questions.passages import written_blocks
 from readsense_site.readings.publishing import publish
 from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.tokens import issue_token
@@ -60,15 +60,19 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
             record_choice(reader, Purpose.ACTIVITY, True)
             if number % STUDENTS_PER_CAMERA == 0 and course.uses_camera:
                 record_choice(reader, Purpose.GAZE, True)
-            read_course(reader, pages, habits[number % len(habits)], number < EARLY_READERS, random.Random(number))
+            read_course(
+                reader, pages, habits[number % len(habits)], number < EARLY_READERS, random.Random(number)
+            )
         elif number < STUDENTS - 1:
             record_choice(reader, Purpose.ACTIVITY, False)
-            rate_and_answer(reader, pages[-1], list(pages[-1].blocks.all()), timezone.now())
+            rate_and_answer(reader, pages[-1], written_blocks(pages[-1])[:8], timezone.now())
     set_sections(course, sections)
     return course
 
 
-def read_course(reader: Enrolment, pages: Sequence[Page], habit: Habit, is_early: bool, chance: random.Random) -> None:
+def read_course(
+    reader: Enrolment, pages: Sequence[Page], habit: Habit, is_early: bool, chance: random.Random
+) -> None:
     """A reading is set every four days. Fewer students open each, and each has sections that they prefer."""
     for index, page in enumerate(pages):
         if chance.random() < 0.06 * index:

@@ -51,8 +51,7 @@ def sheet(page: Page, reader: Enrolment | None) -> Sheet:
         return Sheet(Understanding.labels, len(questions), None, [])
     chosen = dict(reader.answers.filter(question__page=page).values_list("question", "choice"))
     asked = [
-        Asked(each.pk, each.text, each.choices, feedback(each, chosen.get(each.pk)))
-        for each in questions
+        Asked(each.pk, each.text, each.choices, feedback(each, chosen.get(each.pk))) for each in questions
     ]
     return Sheet(Understanding.labels, len(questions), rating.step, asked)
 

@@ -32,7 +32,9 @@ def update_outcomes(page_id: int) -> None:
             for group in all_groups(page.course)
         }
         firsts = [sittings[pk][0] for pk in readers[0]]
-        versions = page_versions(page, blocks, [(each.started_at, each.tally.block_ids.tolist()) for each in firsts])
+        versions = page_versions(
+            page, blocks, [(each.started_at, each.tally.block_ids.tolist()) for each in firsts]
+        )
         facts = page_facts(page, sittings, blocks, versions)
         fresh = outline(page, [blocks[pk] for pk in layout], sittings, readers, versions)
         with transaction.atomic():
@@ -49,7 +51,11 @@ def present_layout(page: Page) -> list[int]:
 
 
 def outline(
-    page: Page, blocks: Sequence[Block], sittings: Mapping[int, list[Sitting]], readers: Mapping[int, list[int]], versions: Sequence[Version]
+    page: Page,
+    blocks: Sequence[Block],
+    sittings: Mapping[int, list[Sitting]],
+    readers: Mapping[int, list[int]],
+    versions: Sequence[Version],
 ) -> Outline:
     """`readers` are those who share their reading, by section id or 0 for the class."""
     layout, words = [block.pk for block in blocks], np.array([block.words for block in blocks], np.int64)

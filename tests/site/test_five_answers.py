@@ -61,18 +61,29 @@ def test_the_first_screen_tells_readers_apart_and_counts_no_data_apart(world, pa
     sit(agree(student(page, "Di"), False), page, 4, False)
     student(page, "Ed", CAREFUL, 5, True)
     student(page, "Flo")
-    assert encounters(world, page) == {"Ann": "spent_time", "Bo": "too_fast", "Cy": "never_reached", "Di": "no_data"}
+    assert encounters(world, page) == {
+        "Ann": "spent_time",
+        "Bo": "too_fast",
+        "Cy": "never_reached",
+        "Di": "no_data",
+    }
     assert reasons(world, page) == {
         "Ann": "Got 1 of 1 wrong.",
-        "Bo": "Felt sure, but got 1 of 1 wrong. Went through it in 8 s, against 2 min 0 s expected.",
+        "Bo": "Felt sure, but got 1 of 1 wrong. Spent 8 s on a reading of 2 min 0 s.",
         "Cy": "Said “I gave up”. Got 1 of 1 wrong. Stopped 25% of the way through.",
         "Di": "Felt sure, but got 1 of 1 wrong.",
     }
     screen = " ".join(strip_tags(signed_in(world.staff).get(f"/courses/{page.course_id}/").text).split())
-    assert "4 of 6 opened it, 3 reached the end, and 5 answered. There is no reading data for 2, of whom 1" in screen
-    assert "Of 4 wrong answers, 2 came after skipping the paragraph and 1 after spending time on it." in screen
+    assert (
+        "4 of 6 opened it, 3 reached the end, and 5 answered. There is no reading data for 2, of whom 1"
+        in screen
+    )
+    assert (
+        "Of 4 wrong answers, 2 came after skipping the paragraph and 1 after spending time on it." in screen
+    )
     assert "2 students were sure but wrong" in screen
-    assert "1 of 4 stopped early, most often at “comets0" in screen
+    assert "1 of 4 readers stopped early, typically 25% of the way" in screen
+    assert [stop["number"] for stop in answer(world, page, "how_long")["stops"]] == [2]
 
 
 def test_declining_withdrawing_and_not_starting_look_alike_at_once(world, page):
@@ -123,8 +134,15 @@ def test_the_hardest_passages_are_the_often_missed_and_then_the_slow(world, page
     passages = answer(world, page, "teach_again")
     assert [(each["number"], each["wrong_share"]) for each in passages] == [(6, 0.6), (3, None), (1, 0.2)]
     assert passages[1]["slowness"] == pytest.approx(2, abs=0.1)
-    marked = signed_in(world.staff).get(reverse("dashboards:teach_again", args=[page.course_id, page.pk])).text
-    assert [marked.count(f"<mark>{subject}0") for subject in ("rivers", "glaciers", "tides", "reefs")] == [1, 1, 1, 0]
+    marked = (
+        signed_in(world.staff).get(reverse("dashboards:teach_again", args=[page.course_id, page.pk])).text
+    )
+    assert [marked.count(f"<mark>{subject}0") for subject in ("rivers", "glaciers", "tides", "reefs")] == [
+        1,
+        1,
+        1,
+        0,
+    ]
 
 
 def test_each_version_is_judged_by_those_who_first_read_it(world, page):
@@ -135,7 +153,9 @@ def test_each_version_is_judged_by_those_who_first_read_it(world, page):
     student(page, "Ed", [10] * 4, 5, True)
     look(early, page, [1] * 4)
     fields = ("words", "expected_s", "readers", "reached_end", "median_reading_s", "answers", "right")
-    versions = [[row[field] for field in fields] for row in answer(world, page, "how_long")["versions"]]
+    versions = [
+        [round(row[field]) for field in fields] for row in answer(world, page, "how_long")["versions"]
+    ]
     assert versions == [[480, 120, 2, 1, 120, 1, 0], [240, 60, 1, 1, 40, 1, 1]]
     assert encounters(world, page) == {"Ann": "spent_time"}
 
@@ -151,7 +171,10 @@ def test_an_edit_on_another_site_is_noticed_and_a_greeting_is_not(world, page):
 
 
 def test_every_view_and_export_keeps_to_the_chosen_section(world, page):
-    sections = {student(page, "Monica", RUSHED, 5, False).pk: ["Mon"], student(page, "Tuesa", EARLY_STOP, 1, False).pk: ["Tue"]}
+    sections = {
+        student(page, "Monica", RUSHED, 5, False).pk: ["Mon"],
+        student(page, "Tuesa", EARLY_STOP, 1, False).pk: ["Tue"],
+    }
     set_sections(world.course, sections)
     assert answer(world, page, "teach_again", section="Mon")[0]["missed_questions"][0]["answers"] == 1
     assert answer(world, page, "how_long", section="Mon")["stops"] == []
@@ -182,9 +205,13 @@ def test_pages_use_as_many_queries_for_500_students_as_for_5(world, page):
     few = list(map(queries, urls))
     question = page.questions.get()
     people = Person.objects.bulk_create(Person(name=f"P{number}") for number in range(495))
-    more = Enrolment.objects.bulk_create(Enrolment(course=world.course, person=each, role=Role.STUDENT) for each in people)
+    more = Enrolment.objects.bulk_create(
+        Enrolment(course=world.course, person=each, role=Role.STUDENT) for each in people
+    )
     Rating.objects.bulk_create(Rating(enrolment=each, page=page, step=5) for each in more)
-    Answer.objects.bulk_create(Answer(enrolment=each, question=question, block=question.block, choice=0) for each in more)
+    Answer.objects.bulk_create(
+        Answer(enrolment=each, question=question, block=question.block, choice=0) for each in more
+    )
     changes.outcomes_changed(page.pk)
     assert answer(world, page, "who_read")["answered"] == 500
     assert list(map(queries, urls)) == few
@@ -198,4 +225,6 @@ def test_the_first_screen_opens_on_the_newest_reading_that_students_have_begun(w
     assert staff.get(url).context["page"] == page
     assert staff.get(url, {"reading": next_week.pk}).context["page"] == next_week
     for name in ANSWERS:
-        assert staff.get(reverse(f"dashboards:{name}", args=[page.course_id, next_week.pk])).status_code == 200
+        assert (
+            staff.get(reverse(f"dashboards:{name}", args=[page.course_id, next_week.pk])).status_code == 200
+        )

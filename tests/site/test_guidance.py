@@ -67,7 +67,11 @@ def test_after_a_withdrawal_only_the_student_sees_what_came_from_their_reading(w
     for outside in (guidance(world, world.staff), call("guidance", page, world.enrolment).json()):
         assert (len(outside["reread"]), outside["track"], outside["attention_centre"]) == (1, [], None)
     staff_view = signed_in(world.staff).get(f"/courses/{world.course.pk}/students/{world.enrolment.pk}/").text
-    assert ("Wrong one" in staff_view, "Never reached" in staff_view, "Stopped" in staff_view) == (True, False, False)
+    assert ("Wrong one" in staff_view, "Never reached" in staff_view, "Stopped" in staff_view) == (
+        True,
+        False,
+        False,
+    )
     for nobody in (None, world.staff):
         assert call("guidance", page, nobody).json() == {"reread": [], "track": [], "attention_centre": None}
 
@@ -76,7 +80,9 @@ def test_no_snapshot_text_reaches_a_student_whose_browser_did_not_hash_it(world,
     notes = world.course.pages.create(origin=COURSE_SITE, path="/notes")
     texts = {1: "Secret passage", 2: "Secret marking guide"}
     blocks = [snapshots.TextBlock("", key, 0, 0, 0, 60, "", text) for key, text in texts.items()]
-    snapshots.accept(snapshots.store_draft(notes, snapshots.Capture(title="Secret", html="", css="", blocks=blocks)))
+    snapshots.accept(
+        snapshots.store_draft(notes, snapshots.Capture(title="Secret", html="", css="", blocks=blocks))
+    )
     notes.blocks.update(topic=block_on(page, "tides").topic_id)
     public = [notes.blocks.get(text_hash=1).as_seen()]
 

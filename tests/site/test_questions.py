@@ -95,7 +95,9 @@ def submit(world, page, *choices, right=0, question=None, **fields):
     route, ids = ("questions:edit", [question.pk]) if question else ("questions:new", [])
     sent = {"block": block_on(page, "reefs").pk, "text": "Why <b>?", "right": right, **fields}
     sent |= {f"choice_{slot}": text for slot, text in enumerate(choices)}
-    return signed_in(world.staff).post(reverse(route, args=[page.course_id, page.pk, *ids]), sent, follow=True)
+    return signed_in(world.staff).post(
+        reverse(route, args=[page.course_id, page.pk, *ids]), sent, follow=True
+    )
 
 
 def test_empty_choices_are_left_out_and_the_mark_follows_its_choice(world, page):
@@ -123,7 +125,9 @@ def test_an_answered_question_can_be_corrected_but_its_choices_stay_in_place(wor
     question = page.questions.get()
     sit(world.enrolment, page, 3, False)
     assert "not removed or moved" in submit(world, page, "Right one", "Wrong one", question=question).text
-    assert "not removed or moved" in submit(world, page, "", "Right one", "New", right=1, question=question).text
+    assert (
+        "not removed or moved" in submit(world, page, "", "Right one", "New", right=1, question=question).text
+    )
     submit(world, page, "Right after all", "Right one", "New", question=question)
     assert Answer.objects.get().is_right
 

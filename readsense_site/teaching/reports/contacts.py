@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from analytics.pointer.tracks import was_read
 from readsense_site.questions.models import Understanding
-from readsense_site.results.classes import FINISHED_PROGRESS
 from readsense_site.teaching.outcomes import Facts
 from readsense_site.teaching.reports.evidence import Evidence
 from readsense_site.teaching.reports.mistakes import has_passed, is_sure
@@ -61,8 +60,6 @@ def reading_reason(facts: Facts, versions: Sequence[Version]) -> str:
     read = next(
         (each for each in versions if reading.first and each.number == reading.first.version), versions[-1]
     )
-    if read.words and reading.progress >= FINISHED_PROGRESS and not was_read(reading.reading_s, read.words):
-        return (
-            f"Went through it in {duration(reading.reading_s)}, against {duration(read.expected_s)} expected."
-        )
+    if read.expected_s and not was_read(reading.reading_s, reading.progress * read.words):
+        return f"Spent {duration(reading.reading_s)} on a reading of {duration(read.expected_s)}."
     return ""

@@ -18,7 +18,7 @@ from readsense_site.results.tally import Tally, add_up
 from readsense_site.teaching.models import Outline, TopicLevel
 from readsense_site.teaching.templatetags.teaching import excerpt
 
-TRACK_LENGTH = 10
+MOST_SUGGESTIONS = 10
 LEAST_TRACK_WORDS = 8
 EXCERPT_CHARACTERS = 120
 # A page of another site that one student alone has opened may be their own, such as their marks.
@@ -49,9 +49,7 @@ class Guidance:
 
 def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -> Guidance:
     summary = visible_summary(student, viewer) if uses_reading else None
-    wrong = student.answers.exclude(choice=F("question__right_choice")).order_by(
-        "-question__page", "question"
-    )
+    wrong = student.answers.exclude(choice=F("question__right_choice")).order_by("-answered_at", "question")
     reread = {pk: f"Missed: {text}" for pk, text in wrong.values_list("question__block", "question__text")}
     track = personal_track(student, summary, set(reread)) if summary else {}
     blocks = Block.objects.select_related("page").in_bulk([*reread, *track])
@@ -74,7 +72,7 @@ def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -
         )
 
     return Guidance(
-        [suggest(blocks[pk], reason) for pk, reason in reread.items()],
+        [suggest(blocks[pk], reason) for pk, reason in reread.items()][:MOST_SUGGESTIONS],
         [suggest(blocks[pk], reason) for pk, reason in track.items()],
         behaviour(Tally.from_bytes(summary.tally, only=[])).attention_centre if summary else None,
     )
@@ -94,12 +92,12 @@ def personal_track(student: Enrolment, summary: StudentSummary, left_out: set[in
     is_wanted = (
         ~was_read(read.per_block.get("dwell_s", 0), about["words"])
         & (about["words"] >= LEAST_TRACK_WORDS)
-        & (about["kind"] != BlockKind.HEADING)
+        & ~np.isin(about["kind"], [BlockKind.HEADING, BlockKind.TABLE])
     )
     block_levels = [levels.get(topic_of.get(pk, 0), np.nan) for pk in ids]
     order = simple_to_hard(block_levels, about["s_per_word"], about["difficulty"])
     wanted = [ids[at] for at in order[is_wanted[order]] if ids[at] in topic_of and ids[at] not in left_out]
-    return {pk: reasons[topic_of[pk]] for pk in wanted[:TRACK_LENGTH]}
+    return {pk: reasons[topic_of[pk]] for pk in wanted[:MOST_SUGGESTIONS]}
 
 
 def topic_reasons(student: Enrolment, summary: StudentSummary) -> dict[int, str]:

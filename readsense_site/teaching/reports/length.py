@@ -17,7 +17,7 @@ LEAST_READERS_TO_COMPARE = 5
 
 @dataclass
 class VersionRow:
-    """`median_reading_s` is that of the readers who reached the end."""
+    """`median_reading_s` is that of the readers who reached the end, and `median_stop` how far the rest got."""
 
     version: int
     published_at: datetime | None
@@ -26,6 +26,7 @@ class VersionRow:
     readers: int
     reached_end: int
     median_reading_s: float | None
+    median_stop: float | None
     answers: int
     right: int
 
@@ -96,6 +97,7 @@ def length(evidence: Evidence) -> Length:
     def row(version: Version) -> VersionRow:
         own = [first for first in firsts if first.version == version.number]
         finished_s = [first.reading_s for first in own if first.progress >= FINISHED_PROGRESS]
+        stopped = [first.progress for first in own if first.progress < FINISHED_PROGRESS]
         marks = [
             answer.is_right
             for student in evidence.students
@@ -110,6 +112,7 @@ def length(evidence: Evidence) -> Length:
             len(own),
             len(finished_s),
             median(finished_s) if finished_s else None,
+            median(stopped) if stopped else None,
             len(marks),
             sum(marks),
         )
