@@ -17,7 +17,7 @@ LEAST_READERS_TO_COMPARE = 5
 
 @dataclass
 class VersionRow:
-    """`median_reading_s` is that of the readers who reached the end, and `median_stop` how far the rest got."""
+    """`median_reading_s` is of those who reached the end, and `median_stop` how far the rest got."""
 
     version: int
     published_at: datetime | None
