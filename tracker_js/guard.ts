@@ -19,6 +19,7 @@ export function listen<E extends Event>(
   types: string,
   handler: (event: E) => void,
   signal?: AbortSignal,
+  capture = true,
 ): void {
   const listener = (event: Event) => {
     // Not through attempt(): this runs for every mouse move.
@@ -27,6 +28,6 @@ export function listen<E extends Event>(
     } catch {}
   };
   for (const type of types.split(" ")) {
-    target?.addEventListener(type, listener, { capture: true, passive: true, signal });
+    target?.addEventListener(type, listener, { capture, passive: true, signal });
   }
 }

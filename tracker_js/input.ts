@@ -7,13 +7,17 @@ import { ACTIONS, MOUSE, PEN, TOUCH } from "./wire";
 const CLICK = 0;
 const GONE = 1;
 
-/** `onActivity` is told whether the pointer has crossed onto another element. */
+/**
+ * Moves wait in a queue, since reading many at once is several times cheaper than reading each as it comes.
+ * Returns the function that records them. `onActivity` is told if the pointer has crossed onto another element.
+ */
 export function watchInput(
   visit: Visit,
   pointer: Pointer,
   onActivity: (hasCrossed?: boolean) => void,
   signal: AbortSignal,
-): void {
+): () => void {
+  const moves: PointerEvent[] = [];
   let kind = MOUSE;
   /** Once a finger or pen scrolls the page, its pointer events end and only its touch events go on. */
   let isScrolling = false;
@@ -22,6 +26,19 @@ export function watchInput(
     pointer.x = clientX;
     pointer.y = clientY;
     visit.add(kind, [time, clientX, clientY]);
+    visit.sealIfFull();
+  }
+
+  function recordMoves(): void {
+    for (const event of moves.splice(0)) {
+      if (!event.isPrimary) continue;
+      const { pointerType } = event;
+      kind = pointerType === "touch" ? TOUCH : pointerType === "pen" ? PEN : MOUSE;
+      isScrolling = false;
+      // The browser sends one event a frame, with the moves in between folded into it.
+      const folded = event.getCoalescedEvents?.();
+      for (const move of folded?.length > 1 ? folded : [event]) sample(move.timeStamp, move);
+    }
   }
 
   function gone(time: number): void {
@@ -31,21 +48,27 @@ export function watchInput(
     onActivity(true);
   }
 
-  const on = <E extends Event>(types: string, handler: (event: E) => void) =>
-    listen(window, types, handler, signal);
+  function afterMoves<E extends Event>(handler: (event: E) => unknown) {
+    return (event: E) => {
+      recordMoves();
+      handler(event);
+    };
+  }
 
-  on("pointermove pointerdown", (event: PointerEvent) => {
-    if (!event.isPrimary) return;
-    const { pointerType, target } = event;
-    kind = pointerType === "touch" ? TOUCH : pointerType === "pen" ? PEN : MOUSE;
-    isScrolling = false;
-    // The browser sends one event a frame, with the moves in between folded into it.
-    const moves = event.getCoalescedEvents?.();
-    if (moves?.length > 1) for (const move of moves) sample(move.timeStamp, move);
-    else sample(event.timeStamp, event);
-    onActivity(target !== pointer.target);
-    pointer.target = target as Node;
-  });
+  const on = <E extends Event>(types: string, handler: (event: E) => unknown) =>
+    listen(window, types, afterMoves(handler), signal);
+
+  listen(
+    window,
+    "pointermove pointerdown",
+    (event: PointerEvent) => {
+      const target = event.target as Node;
+      moves.push(event);
+      onActivity(target !== pointer.target);
+      pointer.target = target;
+    },
+    signal,
+  );
   on("pointercancel", (event: PointerEvent) => {
     isScrolling ||= event.isPrimary && kind !== MOUSE;
     pointer.target = undefined;
@@ -56,10 +79,12 @@ export function watchInput(
     (event: TouchEvent) => isScrolling && !event.touches.length && gone(event.timeStamp),
   );
   // Not capturing, or it would run for every element that the pointer leaves.
-  document.documentElement.addEventListener(
+  listen(
+    document.documentElement,
     "pointerleave",
-    (event) => event.isPrimary && !isScrolling && gone(event.timeStamp),
-    { signal },
+    afterMoves((event: PointerEvent) => event.isPrimary && !isScrolling && gone(event.timeStamp)),
+    signal,
+    false,
   );
   // A click made by a key or a script has no place, and a count of 0.
   on(
@@ -69,4 +94,5 @@ export function watchInput(
   );
   // Only that someone is there: the key itself is never looked at.
   on("keydown", () => onActivity());
+  return recordMoves;
 }

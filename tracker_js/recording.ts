@@ -42,7 +42,9 @@ export function startRecording(
     isStateLost = true;
   });
   const visit = createVisit(performance.now(), delivery.push);
+  const recordMoves = watchInput(visit, pointer, onActivity, signal);
   const isWanted = () => {
+    recordMoves();
     review();
     return !signal.aborted && !document.hidden && quietTicks < ABSENT_TICKS;
   };
@@ -54,6 +56,7 @@ export function startRecording(
   }
 
   function setVisible(isVisible: boolean, time = performance.now()): void {
+    recordMoves();
     visit.set(VISIBILITY, [time, +isVisible]);
     if (!isVisible) visit.seal(time);
   }
@@ -70,12 +73,11 @@ export function startRecording(
       geometry.recordAll();
       onStateLost();
     }
-    geometry.check();
+    geometry.look();
     visit.seal(performance.now());
     delivery.send();
   }
 
-  watchInput(visit, pointer, onActivity, signal);
   listen(
     window,
     "scroll",

@@ -12,6 +12,8 @@ export interface Frame {
   top: number;
   scrollX: number;
   scrollY: number;
+  /** Of a scroller, under CSS transforms. */
+  scale?: number;
   /** The reading in which it was last measured; 0 before the first. */
   reading: number;
 }
@@ -76,9 +78,17 @@ export function createFrames(visit: Visit) {
   }
 
   function setScroll(frame: Frame, time: number, x: number, y: number): void {
+    const hasMoved =
+      Math.round(x) !== Math.round(frame.scrollX) || Math.round(y) !== Math.round(frame.scrollY);
     frame.scrollX = x;
     frame.scrollY = y;
-    visit.set(SCROLL, [time, frame.id, x, y], frame.id);
+    if (visit.isNews(SCROLL, frame.id, "") || hasMoved) visit.add(SCROLL, [time, frame.id, x, y]);
+  }
+
+  function readScroll(frame: Frame, time: number): void {
+    const { element, scale = 1 } = frame;
+    if (element) setScroll(frame, time, element.scrollLeft * scale, element.scrollTop * scale);
+    else setScroll(frame, time, scrollX, scrollY);
   }
 
   /** Records where the frame and those around it are now. A frame seen for the first time dates from `since`. */
@@ -87,7 +97,7 @@ export function createFrames(visit: Visit) {
     if (frame.reading === reading) return;
     const time = frame.reading ? now : since;
     frame.reading = reading;
-    if (frame === page) setScroll(frame, time, scrollX, scrollY);
+    if (frame === page) readScroll(frame, time);
     if (!element || !parent) return;
     measure(parent, now, since);
     const { left, top, width, height } = element.getBoundingClientRect();
@@ -97,11 +107,11 @@ export function createFrames(visit: Visit) {
       visit.set(FRAMES, [since, frame.id, parent.id, 0, 0, -1, 0], frame.id);
       setScroll(frame, time, -x, -y);
     } else {
-      const scale = width / element.offsetWidth || 1;
+      frame.scale = width / element.offsetWidth || 1;
       frame.left = x;
       frame.top = y;
       visit.set(FRAMES, [since, frame.id, parent.id, x, y, width, height], frame.id);
-      setScroll(frame, time, element.scrollLeft * scale, element.scrollTop * scale);
+      readScroll(frame, time);
     }
   }
 
@@ -120,8 +130,11 @@ export function createFrames(visit: Visit) {
 
     scrolled(target: EventTarget | null, time: number): void {
       reading++;
-      if (target === document) measure(page, time);
-      for (const frame of frames) if (frame.element === target || frame.isSticky) measure(frame, time);
+      if (target === document) readScroll(page, time);
+      for (let i = 2; i < frames.length; i++) {
+        if (frames[i].isSticky) measure(frames[i], time);
+        else if (frames[i].element === target) readScroll(frames[i], time);
+      }
     },
   };
 }

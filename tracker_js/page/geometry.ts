@@ -1,15 +1,16 @@
 // Decides when to measure the page, and spreads the work so that the page never waits for us.
-import { later, listen } from "../guard";
+import { attempt, later, listen } from "../guard";
 import type { Visit } from "../visit";
 import { VIEWPORT } from "../wire";
 import { createLayout, type LastRoute, LOOK, MEASURE, type Pointer, SEARCH } from "./layout";
 
 const SLICE_MS = 6;
-const LOOK_DELAY_MS = 300;
+const LOOK_DELAY_MS = 400;
 const MEASURE_DELAY_MS = 100;
 /** On a page that never stops changing, we rest this many times as long as we worked. */
 const REST_FACTOR = 30;
-const MAX_REST_MS = 2_000;
+/** How much of that rest can be put off, so that a burst of changes is followed closely. */
+const REST_CREDIT_MS = 5_000;
 
 export function watchGeometry(
   visit: Visit,
@@ -22,36 +23,30 @@ export function watchGeometry(
   const { frames, pass } = createLayout(visit, pointer, lastRoute);
   let dueDepth = 0;
   let noticedAt = 0;
-  let checkAll = false;
   let isBusy = false;
-  let restMs = 0;
+  let restUntil = -Infinity;
 
-  function work(steps: Generator<void>, depth: number, workedMs: number): void {
+  function work(steps: Generator<void>): void {
     if (signal.aborted) return;
     const start = performance.now();
     let isDone = true;
-    try {
+    // Even after a fault, later passes must run.
+    attempt(() => {
       frames.expire();
       while (isDone && !steps.next().done) isDone = performance.now() - start < SLICE_MS;
-    } finally {
-      const totalMs = workedMs + performance.now() - start;
-      if (!isDone) later(() => work(steps, depth, totalMs));
-      else {
-        if (depth > LOOK) restMs = Math.min(totalMs * REST_FACTOR, MAX_REST_MS);
-        isBusy = false;
-        if (dueDepth) request(dueDepth);
-      }
-    }
+    });
+    restUntil = Math.max(restUntil, start - REST_CREDIT_MS) + (performance.now() - start) * REST_FACTOR;
+    isBusy = !isDone;
+    if (isBusy) later(() => work(steps));
+    else if (dueDepth) request(dueDepth);
   }
 
   function begin(): void {
     isBusy = isWanted();
     if (!isBusy) return;
-    const depth = dueDepth;
-    const steps = pass(depth, noticedAt, checkAll);
+    const steps = pass(dueDepth, noticedAt);
     dueDepth = 0;
-    checkAll = false;
-    work(steps, depth, 0);
+    work(steps);
   }
 
   function request(depth: number): void {
@@ -61,7 +56,7 @@ export function watchGeometry(
     }
     if (isBusy) return;
     isBusy = true;
-    later(begin, dueDepth > LOOK ? Math.max(MEASURE_DELAY_MS, restMs) : LOOK_DELAY_MS);
+    later(begin, dueDepth > LOOK ? Math.max(MEASURE_DELAY_MS, restUntil - performance.now()) : LOOK_DELAY_MS);
   }
 
   function recordViewport(time: number): void {
@@ -104,17 +99,12 @@ export function watchGeometry(
   later(begin);
 
   return {
-    look: () => request(LOOK),
+    /** Also catches what no event announces, such as a style sheet that a script has edited. */
+    look: () => request(lastRoute.patientUntil ? SEARCH : LOOK),
 
     scrolled(event: Event): void {
       frames.scrolled(event.target, event.timeStamp);
       request(LOOK);
-    },
-
-    /** Catches what no event announces, such as a style sheet that a script has edited. */
-    check(): void {
-      checkAll = true;
-      request(lastRoute.patientUntil ? SEARCH : LOOK);
     },
 
     recordAll(): void {

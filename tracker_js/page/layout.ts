@@ -51,6 +51,8 @@ export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRout
   let current: Placed[] = [];
   /** The time given to this pass's rows: when the change was noticed, not when it was measured. */
   let since = 0;
+  let width = 0;
+  let height = 0;
 
   function recordBox({ id, order, frame, box, isCovered }: Placed): void {
     const row =
@@ -77,8 +79,8 @@ export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRout
     ]);
   }
 
-  function recordLines(placed: Placed, frame: Frame): void {
-    const { id, block, box } = placed;
+  function recordLines(placed: Placed): void {
+    const { id, block, frame, box } = placed;
     const x = originX(frame) + box[0];
     const y = originY(frame) + box[1];
     const lines = lineBoxesOfNodes(block.run ?? block.element.childNodes, document)
@@ -144,55 +146,75 @@ export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRout
     }
   }
 
-  /** Examines a block if it is in view. Returns whether it turned out to have moved. */
-  function look(placed: Placed, width: number, height: number, checkAll: boolean): boolean {
-    const { frame, box, block, isExamined } = placed;
-    if (!frame) return false;
-    const x = originX(frame) + box[0];
+  /** The part of the block that is in the window, as left, top, right and bottom. */
+  function partInView({ frame, box }: Placed): number[] | undefined {
     const y = originY(frame) + box[1];
-    if (y >= height || y + box[3] <= 0 || x >= width || x + box[2] <= 0) return false;
-    const left = Math.max(x, 0);
-    const top = Math.max(y, 0);
-    const right = Math.min(x + box[2], width);
-    const bottom = Math.min(y + box[3], height);
-    // A bar or menu that hides only part of the block matters while the pointer is on that part.
-    const isUnderPointer = pointer.x >= left && pointer.x < right && pointer.y >= top && pointer.y < bottom;
-    const isInDoubt = isUnderPointer && !!pointer.target && !isRelated(pointer.target, block.element);
-    if (isExamined && !isInDoubt && !placed.isCovered) return checkAll && measure(placed);
-    if (measure(placed)) return true;
-    placed.isExamined = true;
-    placed.isCovered =
-      (isInDoubt && isCoveredAt(block.element, pointer.x, pointer.y)) ||
-      [0.5, 0.1, 0.9].every((part) =>
-        isCoveredAt(block.element, left + (right - left) * part, top + (bottom - top) * part),
-      );
-    if (!isExamined && block.kind !== FIGURE && block.kind !== TABLE) recordLines(placed, frame);
-    return false;
+    if (!frame || y >= height || y + box[3] <= 0) return;
+    const x = originX(frame) + box[0];
+    if (x >= width || x + box[2] <= 0) return;
+    return [Math.max(x, 0), Math.max(y, 0), Math.min(x + box[2], width), Math.min(y + box[3], height)];
   }
 
-  /** Brings the record up to date, pausing between blocks. */
-  function* pass(depth: number, noticedAt: number, checkAll: boolean): Generator<void> {
-    since = noticedAt;
-    if (depth === SEARCH) yield* search();
-    const width = innerWidth;
-    const height = innerHeight;
-    frames.measure(frames.page, performance.now(), since);
-    if (depth > LOOK) frames.restyle();
+  /** A bar or menu that hides only part of a block matters while the pointer is on that part. */
+  function mayHidePointer({ block }: Placed, part: number[]): boolean {
+    const { x, y, target } = pointer;
+    return (
+      y >= part[1] &&
+      y < part[3] &&
+      x >= part[0] &&
+      x < part[2] &&
+      !!target &&
+      !isRelated(target, block.element)
+    );
+  }
+
+  function examine(placed: Placed, part: number[]): void {
+    const { element, kind } = placed.block;
+    const [left, top, right, bottom] = part;
+    placed.isCovered =
+      (mayHidePointer(placed, part) && isCoveredAt(element, pointer.x, pointer.y)) ||
+      [0.5, 0.1, 0.9].every((way) =>
+        isCoveredAt(element, left + (right - left) * way, top + (bottom - top) * way),
+      );
+    if (!placed.isExamined && kind !== FIGURE && kind !== TABLE) recordLines(placed);
+    placed.isExamined = true;
+  }
+
+  function* measureAll(): Generator<void> {
+    frames.restyle();
     for (const placed of current) {
-      if (depth > LOOK) {
-        placed.isExamined = placed.isCovered = false;
-        measure(placed);
-        look(placed, width, height, false);
-        recordBlock(placed);
-      } else {
-        const wasSettled = placed.isExamined && !placed.isCovered;
-        // One block that moved unannounced means that others did.
-        if (look(placed, width, height, checkAll)) return yield* pass(MEASURE, noticedAt, false);
-        if (!placed.isExamined || (wasSettled && !placed.isCovered)) continue;
-      }
+      placed.isExamined = placed.isCovered = false;
+      measure(placed);
+      recordBlock(placed);
+      const part = partInView(placed);
+      if (part) examine(placed, part);
       recordBox(placed);
       yield;
     }
+  }
+
+  /** Examines what has come into view. One block that has moved unannounced means that others have. */
+  function* look(): Generator<void> {
+    let last: Placed | undefined;
+    for (const placed of current.filter(partInView)) {
+      const part = partInView(placed);
+      last = placed;
+      if (!part || (placed.isExamined && !placed.isCovered && !mayHidePointer(placed, part))) continue;
+      if (measure(placed)) return yield* measureAll();
+      examine(placed, part);
+      recordBox(placed);
+      yield;
+    }
+    if (last && measure(last)) yield* measureAll();
+  }
+
+  /** Brings the record up to date, pausing between blocks. */
+  function* pass(depth: number, noticedAt: number): Generator<void> {
+    since = noticedAt;
+    if (depth === SEARCH) yield* search();
+    if (depth > LOOK) [width, height] = [innerWidth, innerHeight];
+    frames.measure(frames.page, performance.now(), since);
+    yield* depth > LOOK ? measureAll() : look();
   }
 
   return { frames, pass };
