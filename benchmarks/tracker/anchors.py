@@ -31,7 +31,7 @@ class Probe(NamedTuple):
 
 
 def point_at_words(server_url: str, path: Path, window: tuple[int, int]) -> dict[str, Probe]:
-    bundle = ["npx", "esbuild", "--bundle", "--global-name=words", Path(__file__).with_name("words.ts")]
+    bundle = ["npx", "esbuild", "--bundle", "--global-name=words", "benchmarks/tracker/words.ts"]
     script = subprocess.run(bundle, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     with new_reader(server_url, path.parent) as reader, new_window(*window) as page:
         page.goto(reader.host.url(path.name))

@@ -6,6 +6,7 @@ const NOT_READ = "a,button,nav,header,footer,script,style,svg,textarea,[aria-liv
 
 const words = new Map<string, Range>();
 const blocks: Block[] = [];
+let openSlide: Element | undefined;
 
 declare const Reveal: {
   getSlides(): Element[];
@@ -42,6 +43,8 @@ export function show(name: string): number {
   const parent = range.startContainer.parentElement as HTMLElement;
   const slide = "Reveal" in window && parent.closest("section");
   if (slide) {
+    if (slide === openSlide) return 0;
+    openSlide = slide;
     const { h, v } = Reveal.getIndices(slide);
     Reveal.slide(h, v, 99);
     return 1_500;

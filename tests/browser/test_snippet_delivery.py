@@ -45,7 +45,8 @@ def unsent(page):
 def test_batches_go_over_a_socket_that_reconnects_and_a_closed_tab_flushes(student):
     page = student.new_page()
     page.add_init_script(
-        "sockets = []; WebSocket = class extends WebSocket { constructor(url) { super(url); sockets.push(this); } }"
+        "sockets = [];"
+        "WebSocket = class extends WebSocket { constructor(url) { super(url); sockets.push(this); } }"
     )
     posts = []
     page.on("request", lambda request: posts.append(request.url.rpartition("/")[2]))

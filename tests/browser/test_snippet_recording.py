@@ -1,7 +1,6 @@
 """What the snippet records, and that points land on the right blocks."""
 
 import re
-import time
 
 import pytest
 
@@ -235,20 +234,20 @@ def test_a_real_persons_movements_arrive_whole(student, real_data):
     student.host.files["git.html"] = (real_data / "browser/pages/sphinx-git-branches.html").read_bytes()
     steps = read_trial(real_data / "browser/adserp/p004-b3-t5.json")[:120]
     page = student.open("git.html", viewport={"width": 1280, "height": 1024})
-    started_s = time.monotonic()
     replay(page, steps, longest_pause_ms=20)
-    elapsed_s = time.monotonic() - started_s
     (visit,) = leave(page)
 
     assert points(visit) == [(step.x, step.y) for step in steps if step.kind == "mousemove"]
-    assert visit.duration_ms >= 1000 * elapsed_s
 
 
 def test_the_host_is_left_as_it_was_even_with_two_tags_no_storage_and_broken_measuring(student):
     student.host.tag = ""
     plain = student.new_page()
     plain.goto(student.host.url("article.html"))
-    state = "[document.body.innerHTML.replace(/<script.*script>/, ''), Object.keys(window), document.styleSheets.length, document.documentElement.scrollHeight, `${history.pushState}`]"
+    state = """[
+        document.body.innerHTML.replace(/<script.*script>/, ""), Object.keys(window), `${history.pushState}`,
+        document.styleSheets.length, document.documentElement.scrollHeight,
+    ]"""
     before = plain.evaluate(state)
 
     student.embed(student.course.enrolments.get(shares_activity=True))

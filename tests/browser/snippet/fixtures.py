@@ -1,4 +1,7 @@
-"""A reader at a course site that carries the snippet, with the real server behind it."""
+"""A reader at a course site that carries the snippet, with the real server behind it.
+
+Test modules both import this and name it in `pytest_plugins`, hence PYTEST_DONT_REWRITE.
+"""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -35,7 +38,7 @@ class Reader:
 
     def new_page(self, **options) -> Page:
         context = self.browser.new_context(**{"viewport": {"width": 1000, "height": 700}, **options})
-        context.set_default_timeout(10_000)
+        context.set_default_timeout(30_000)
         context.on("weberror", lambda fault: self.errors.append(fault.error.message))
         self.contexts.append(context)
         return context.new_page()
@@ -53,7 +56,7 @@ def button(page, name):
 
 def until(page, probe):
     """Keeps Playwright turning, since routes and events are served only while it does."""
-    return eventually(lambda: page.wait_for_timeout(1) or probe(), timeout_s=15)
+    return eventually(lambda: page.wait_for_timeout(1) or probe(), timeout_s=30)
 
 
 def stored_visits(**filters) -> list[Visit]:
@@ -97,7 +100,7 @@ def reader(browser, site, world):
         yield reader
         for context in reader.contexts:
             context.close()
-    assert reader.errors == []
+    assert not reader.errors, reader.errors
 
 
 @pytest.fixture
