@@ -10,15 +10,15 @@ export interface Tag {
 }
 
 /** Query parameters that name the page in Moodle, WordPress, MediaWiki, Blackboard and ILIAS. */
-const NAMING_PARAMETERS = "id chapterid pageid section p page page_id title content_id ref_id obj_id".split(
-  " ",
-);
+const NAMING_PARAMETERS = "id chapterid pageid section p page page_id title content_id ref_id obj_id";
 const DECK = ".reveal,#impress,.remark-slides-area";
 const MAX_PAGE = 300;
 
 export function pageOfAddress({ pathname, search, hash: fragment }: URL | Location, isDeck: boolean): string {
   const query = new URLSearchParams(search);
-  const naming = NAMING_PARAMETERS.flatMap((name) => (query.has(name) ? `${name}=${query.get(name)}` : []));
+  const naming = NAMING_PARAMETERS.split(" ").flatMap((name) =>
+    query.has(name) ? `${name}=${query.get(name)}` : [],
+  );
   // "#/unit/2" is a route, while "#summary" is a place on the page and "#/2/1" a slide.
   const route = /^#!?\/[^?&=;]*[^?&=;\d/][^?&=;]*/.exec(isDeck ? "" : fragment) ?? "";
   // What follows a semicolon is a Java server's session id.

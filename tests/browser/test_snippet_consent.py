@@ -109,6 +109,13 @@ def test_the_panel_works_by_keyboard_on_a_phone_in_a_strict_right_to_left_page(r
     expect(page.get_by_role("dialog")).to_be_hidden()
 
 
+def test_the_panel_keeps_its_size_on_a_page_that_a_phone_shrinks(reader):
+    reader.host.files["old.html"] = b"<!doctype html><p>Made for a desk</p>"
+    page = reader.open("old.html", badge=NOT_RECORDING, **PHONE)
+    width_on_screen = "dialog => Math.round(dialog.getBoundingClientRect().width * visualViewport.scale)"
+    until(page, lambda: page.get_by_role("dialog").evaluate(width_on_screen) == 370)
+
+
 def test_withdrawing_stops_every_tab_even_while_the_server_cannot_be_told(student, world):
     page = student.open("article.html")
     other_tab = student.open("layouts.html", page.context.new_page())

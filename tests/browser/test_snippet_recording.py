@@ -143,6 +143,9 @@ def test_points_land_right_in_scrollers_and_in_fixed_sticky_and_scaled_parts(stu
     pointing.at("#inner-last")
     page.evaluate("document.querySelector('#scaled .scroller').scrollTop = 300")
     pointing.at("#scaled-last")
+    page.evaluate("listing.parentElement.scrollLeft = 250")
+    listing = page.locator("pre")
+    pointing.at_point(100, listing.bounding_box()["y"] + 10, listing.text_content())
     page.evaluate("scrollTo(0, 100)")
     pointing.at_point(100, 20, None)  # on the fixed menu, which lies over the tall paragraph
     pointing.at_point(100, 60, "A tall paragraph")
@@ -153,7 +156,7 @@ def test_points_land_right_in_scrollers_and_in_fixed_sticky_and_scaled_parts(stu
 
 
 def test_points_land_right_as_sections_open_pictures_arrive_and_the_page_is_zoomed(student):
-    page = student.open("layouts.html")
+    page = student.open("layouts.html", viewport={"width": 1000, "height": 900})
     pointing = Pointing(page)
     pointing.at("#after")
     pointing.at("#over")
@@ -206,6 +209,14 @@ def test_each_route_is_a_visit_with_its_own_blocks(student, content_first):
     assert [block.text_hash for block in second.blocks] == [text_hash("The next unit")]
     assert len(first.blocks) == 16
     assert models.Visit.objects.latest("started_at").page.path.startswith("/view.php~")
+
+
+def test_a_ticking_clock_is_one_block(student):
+    student.host.files["clock.html"] = b"""<p id="clock">0 s</p>
+        <script>let ticks = 0; setInterval(() => { clock.textContent = `${++ticks} s`; }, 50)</script>"""
+    page = student.open("clock.html")
+    page.wait_for_timeout(SETTLE_MS)
+    assert [len(visit.blocks) for visit in leave(page)] == [1]
 
 
 def test_a_long_page_is_measured_in_small_steps_with_lines_only_for_what_is_seen(student, real_data):

@@ -7,11 +7,10 @@ const STARTED = Symbol.for("readsense");
 
 attempt(() => {
   const { src, dataset: data } = document.currentScript as HTMLScriptElement;
-  if (!data.course) return console.warn("ReadSense: the script tag has no data-course.");
   if (STARTED in window) return;
   Object.defineProperty(window, STARTED, {});
 
-  const tag = { server: new URL(src).origin, course: data.course, data };
+  const tag = { server: new URL(src).origin, course: data.course ?? "", data };
   loadModule<typeof import("./panel.module")>(tag, "panel")
     .then((panel) => panel.start(tag, createRecorder))
     .catch(ignore);

@@ -44,6 +44,9 @@ const MAX_BLOCKS = 5_000;
 const MAX_LINES = 1_000;
 const ICON_PX = 48;
 
+const isTick = (before: Block, after: Block): boolean =>
+  before.text !== after.text && before.text.replace(/\d/g, "") === after.text.replace(/\d/g, "");
+
 export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRoute) {
   const frames = createFrames(visit);
   const known = new Map<string, Placed>();
@@ -102,7 +105,7 @@ export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRout
     let frame = isVisible ? frames.frameOf(content) : undefined;
     let box = placed.box;
     if (frame) {
-      const scrollsItself = frame.element === content && !frame.isSticky;
+      const scrollsItself = !frame.isSticky && element.contains(frame.element as Node);
       frames.measure(frame, performance.now(), since);
       if (run) {
         range.setStartBefore(run[0]);
@@ -129,11 +132,18 @@ export function createLayout(visit: Visit, pointer: Pointer, lastRoute: LastRout
     if (keys === lastRoute.keys && since < lastRoute.patientUntil) return;
     lastRoute.keys = keys;
     lastRoute.patientUntil = 0;
+    const byElement = new Map(current.map((placed) => [placed.block.element, placed]));
     current = [];
     for (const block of blocks) {
-      const placed = known.get(block.key) ?? { id: known.size, order: 0, block, box: [], linesTime: 0 };
-      if (placed.id >= MAX_BLOCKS) continue;
-      known.set(block.key, placed);
+      let placed = known.get(block.key);
+      const earlier = byElement.get(block.element);
+      // A clock would otherwise be a new block every second.
+      if (earlier && isTick(earlier.block, block) && !keys.includes(earlier.block.key)) placed ??= earlier;
+      if (!placed) {
+        if (known.size >= MAX_BLOCKS) continue;
+        placed = { id: known.size, order: 0, block, box: [], linesTime: 0 };
+        known.set(block.key, placed);
+      }
       gone.delete(placed);
       placed.block = block;
       placed.order = current.push(placed) - 1;

@@ -37,7 +37,13 @@ export class Panel {
     sheet.replaceSync(styles);
     this.root = this.host.attachShadow({ mode: "open" });
     this.root.adoptedStyleSheets = [sheet];
-    this.root.append(element("div", { class: "corner", lang: "en", dir: "ltr" }, this.dialog, this.badge));
+    const corner = element("div", { class: "corner", lang: "en", dir: "ltr" }, this.dialog, this.badge);
+    this.root.append(corner);
+    // A phone shrinks a page that was not made for it, and would shrink the panel too.
+    const enlarge = () =>
+      corner.style.setProperty("--size", `${Math.max(1, 1 / (visualViewport?.scale ?? 1))}`);
+    listen(visualViewport, "resize", enlarge);
+    requestAnimationFrame(enlarge);
 
     listen(this.badge, "click", () => (this.dialog.hidden ? this.open() : this.close()));
     listen(window, "hashchange", () => location.hash === OPEN_HASH && this.shown && this.open());
