@@ -58,7 +58,8 @@ export function show(name: string): number {
     const sideways = left < box.left || right > box.right ? left - box.left - box.width / 2 : 0;
     around.scrollBy({ left: sideways, top: top - box.top - box.height / 8, behavior: "instant" });
   }
-  return 550;
+  const { left, right } = range.getBoundingClientRect();
+  return right > 0 && left < innerWidth ? 550 : 0;
 }
 
 /** The word with the one before and the one after it, whatever elements they are in. */

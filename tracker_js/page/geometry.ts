@@ -4,13 +4,16 @@ import type { Visit } from "../visit";
 import { VIEWPORT } from "../wire";
 import { createLayout, type LastRoute, LOOK, MEASURE, type Pointer, SEARCH } from "./layout";
 
+/** Attributes that change what the blocks are. Any other can only move them. */
+const MARKUP = /readsense|editable|^role/;
 const SLICE_MS = 6;
 const LOOK_DELAY_MS = 400;
 const MEASURE_DELAY_MS = 100;
 /** On a page that never stops changing, we rest this many times as long as we worked. */
-const REST_FACTOR = 30;
+const REST_FACTOR = 10;
 /** How much of that rest can be put off, so that a burst of changes is followed closely. */
 const REST_CREDIT_MS = 5_000;
+const MAX_REST_MS = 1_000;
 
 export function watchGeometry(
   visit: Visit,
@@ -35,10 +38,11 @@ export function watchGeometry(
       frames.expire();
       while (isDone && !steps.next().done) isDone = performance.now() - start < SLICE_MS;
     });
-    restUntil = Math.max(restUntil, start - REST_CREDIT_MS) + (performance.now() - start) * REST_FACTOR;
+    const restMs = (performance.now() - start) * REST_FACTOR;
+    restUntil = Math.min(Math.max(restUntil, start - REST_CREDIT_MS) + restMs, start + MAX_REST_MS);
     isBusy = !isDone;
     if (isBusy) later(() => work(steps));
-    else if (dueDepth) request(dueDepth);
+    else if (dueDepth) request(0);
   }
 
   function begin(): void {
@@ -50,10 +54,9 @@ export function watchGeometry(
   }
 
   function request(depth: number): void {
-    if (depth > dueDepth) {
-      if (dueDepth < MEASURE) noticedAt = performance.now();
-      dueDepth = depth;
-    }
+    // What a pass finds has held since the latest change.
+    if (depth > LOOK || !dueDepth) noticedAt = performance.now();
+    dueDepth = Math.max(dueDepth, depth);
     if (isBusy) return;
     isBusy = true;
     later(begin, dueDepth > LOOK ? Math.max(MEASURE_DELAY_MS, restUntil - performance.now()) : LOOK_DELAY_MS);
@@ -76,7 +79,7 @@ export function watchGeometry(
   const remeasure = () => request(MEASURE);
   const mutations = new MutationObserver((records) =>
     request(
-      records.some((record) => !/^(class|style)$/.test(record.attributeName as string)) ? SEARCH : MEASURE,
+      records.some(({ attributeName }) => !attributeName || MARKUP.test(attributeName)) ? SEARCH : MEASURE,
     ),
   );
   mutations.observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
