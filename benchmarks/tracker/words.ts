@@ -2,7 +2,8 @@
 import { type Block, findBlocks } from "../../tracker_js/page/blocks";
 
 /** Words that are no reading matter. Whether the snippet agrees is part of what is measured. */
-const NOT_READ = "a,button,nav,header,footer,script,style,svg,textarea,[aria-live],[role=navigation]";
+const NOT_READ =
+  "a,button,nav,header,footer,script,style,svg,textarea,[contenteditable],[aria-live],[role=navigation]";
 
 const words = new Map<string, Range>();
 const blocks: Block[] = [];

@@ -1,6 +1,6 @@
 // Finds a page's blocks: paragraphs, headings, list items, figures, tables and code listings.
 import { hash } from "../hash";
-import { isElement, isText, MARKED, PRIVATE, UNREAD } from "./markup";
+import { BREAKS, isElement, isText, MARKED, PRIVATE, UNREAD } from "./markup";
 import { collapse, textOf, wordCount } from "./text";
 
 export const FIGURE = 3;
@@ -26,8 +26,8 @@ const MAIN = "main,[role=main]";
 const MEDIA = "img,svg,video,canvas,iframe,object,embed";
 const CHROME =
   "nav,[role=navigation],[role=banner],[role=contentinfo],[role=search],[role=menu],[role=tablist],[role=toolbar],[role=timer],[aria-live][aria-atomic=true],ul[class*=nav],body>footer";
-/** Where one run of text ends and the next begins. */
-const BOUNDARY = `${MARKED},${MAIN},${CHROME},p,div,h1,h2,h3,h4,h5,h6,li,ul,ol,dl,dt,dd,pre,table,tr,td,th,hr,blockquote,figure,figcaption,section,article,aside,header,footer,details,summary,form,fieldset,address,center`;
+/** One run of text ends, and the next begins, at any element that is or holds one of these. */
+const BOUNDARY = `${MARKED},${MAIN},${CHROME},${BREAKS},hr,blockquote,figure,section,article,aside,header,footer,summary,form,address,center`;
 const LAYOUT_TABLE_CONTENT = `${MARKED},table,h1,h2,h3,h4`;
 const KINDS: Record<string, number> = { li: 2, dt: 2, dd: 2, table: TABLE, pre: 5 };
 

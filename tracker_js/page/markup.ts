@@ -10,5 +10,8 @@ export const PRIVATE =
 /** Text that is not there to be read: code for the browser, controls, and doubles for screen readers. */
 export const UNREAD = `${PRIVATE},script,style,noscript,button,svg,video,audio,canvas,iframe,object,rt,.sr-only,.visually-hidden,.accesshide,.katex-mathml,mjx-assistive-mml`;
 
+/** Elements whose text starts on a line of its own. */
+export const BREAKS = "p,div,h1,h2,h3,h4,h5,h6,li,dt,dd,pre,td,th,caption,figcaption";
+
 export const isText = (node: Node): node is Text => node.nodeType === 3;
 export const isElement = (node: Node): node is Element => node.nodeType === 1;

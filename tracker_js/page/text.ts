@@ -1,8 +1,8 @@
 // All that we learn from a block's text before forgetting it.
-import { isElement, isText, UNREAD } from "./markup";
+import { BREAKS, isElement, isText, UNREAD } from "./markup";
 
-const BREAKS = "br,p,div,li,td,th,dt,dd,h1,h2,h3,h4,h5,h6,pre,caption,figcaption";
-const NEEDS_WALK = `${UNREAD},${BREAKS}`;
+const SPACED = `${BREAKS},br`;
+const NEEDS_WALK = `${UNREAD},${SPACED}`;
 /** Thai, Lao, Burmese, Khmer, Chinese and Japanese. */
 const UNSPACED = /[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uf900-\ufaff]/g;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufefc]/g;
@@ -13,7 +13,7 @@ function rawText(node: Node): string {
   if (isText(node)) return node.data;
   if (!isElement(node) || node.matches(UNREAD)) return "";
   const text = contentText(node);
-  return node.matches(BREAKS) ? ` ${text} ` : text;
+  return node.matches(SPACED) ? ` ${text} ` : text;
 }
 
 const contentText = (element: Element): string =>
