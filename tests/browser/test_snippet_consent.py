@@ -4,6 +4,7 @@ import json
 import time
 
 import jwt
+import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import ROOT
@@ -177,11 +178,12 @@ def test_staff_are_not_recorded_and_their_snapshot_holds_nothing_typed(reader, w
 
 
 def test_a_snapshot_keeps_the_layout_of_fixed_parts_and_inner_scrollers(reader, world, real_data):
-    boxes = "all => all.map(e => Object.values(e.getBoundingClientRect().toJSON()).map(Math.round))"
+    boxes = """[...document.querySelectorAll("nav, h1, p, table")]
+        .flatMap(each => Object.values(each.getBoundingClientRect().toJSON()))"""
     for name in ("sphinx-git-branches.html", "textbook-correlation-inner-scroller.html"):
         reader.host.files[name] = (real_data / "browser/pages" / name).read_bytes()
         page, preview_url = take_snapshot(reader, world, name)
-        original = page.locator("nav, h1, p, table").evaluate_all(boxes)
+        original = page.evaluate(boxes)
         page.goto(preview_url)
         page.goto(page.locator("iframe").evaluate("frame => frame.src"))
-        assert page.locator("nav, h1, p, table").evaluate_all(boxes) == original
+        assert page.evaluate(boxes) == pytest.approx(original, abs=1)

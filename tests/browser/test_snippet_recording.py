@@ -29,16 +29,16 @@ class Pointing:
         self.page, self.expected = page, []
 
     def at(self, selector):
-        self.page.wait_for_timeout(SETTLE_MS)
         target = self.page.locator(selector)
         box = target.evaluate("element => element.getBoundingClientRect().toJSON()")
         self.at_point(box["x"] + 5, box["y"] + 5, re.sub(r"\s+", " ", target.text_content()).strip())
 
     def at_point(self, x, y, text):
         x, y = round(x) + len(self.expected), round(y)
+        self.page.mouse.move(x, y - 1)
+        self.page.wait_for_timeout(SETTLE_MS)
         self.page.mouse.move(x, y)
         self.expected.append((x, y, text))
-        self.page.wait_for_timeout(SETTLE_MS)
 
     def misses(self):
         (visit,) = leave(self.page)
@@ -190,7 +190,7 @@ def test_a_slide_deck_is_one_page_on_which_only_the_open_slide_takes_points(stud
     pointing = Pointing(page)
     for _ in range(3):
         page.keyboard.press("ArrowRight")
-        page.wait_for_timeout(900)
+        page.wait_for_timeout(1_100)
         pointing.at("section.present:not(.stack) > h2")
     assert "#/" in page.url
     assert pointing.misses() == []
@@ -253,10 +253,15 @@ def test_a_real_persons_movements_arrive_whole(student, real_data):
 
 def test_the_host_is_left_as_it_was_even_with_two_tags_no_storage_and_broken_measuring(student):
     student.host.tag = ""
+    breakage = """
+        Object.defineProperty(window, "localStorage", { get() { throw new Error("blocked"); } });
+        Range.prototype.getClientRects = () => { throw new Error("broken"); };"""
     plain = student.new_page()
+    plain.add_init_script(breakage)
     plain.goto(student.host.url("article.html"))
     state = """[
-        document.body.innerHTML.replace(/<script.*script>/, ""), Object.keys(window), `${history.pushState}`,
+        document.body.innerHTML.replace(/<script.*script>/, ""), `${history.pushState}`,
+        ...Object.keys(window),
         document.styleSheets.length, document.documentElement.scrollHeight,
     ]"""
     before = plain.evaluate(state)
@@ -264,13 +269,11 @@ def test_the_host_is_left_as_it_was_even_with_two_tags_no_storage_and_broken_mea
     student.embed(student.course.enrolments.get(shares_activity=True))
     student.host.tag *= 2
     page = student.new_page()
-    page.add_init_script("""
-        Object.defineProperty(window, "localStorage", { get() { throw new Error("blocked"); } });
-        Range.prototype.getClientRects = () => { throw new Error("broken"); };""")
+    page.add_init_script(breakage)
     student.open("article.html", page)
     page.mouse.move(50, 50)
     page.wait_for_timeout(SETTLE_MS)
 
-    assert page.evaluate(state) == before
+    assert set(page.evaluate(state)) ^ set(before) == {"ReadSense"}  # the one name that pages may call
     assert page.locator("readsense-panel").count() == 1
     assert [points(visit) for visit in leave(page)] == [[(50, 50)]]

@@ -39,7 +39,9 @@ export async function copyPage(blocks: Block[]): Promise<string> {
     copyAttributes(original, image);
     // The embedded picture can have another size than the original, and other elements have their own rules.
     const isSized = original instanceof HTMLImageElement ? original.naturalWidth > 0 : true;
-    if (isSized && width) addStyle(image, `width:${width}px;height:${height}px`);
+    const used = getComputedStyle(original);
+    const ratio = `${used.width}/${used.height}`.replaceAll("px", "");
+    if (isSized && width) addStyle(image, `width:${used.width};height:auto;aspect-ratio:${ratio}`);
     const picture =
       original instanceof HTMLImageElement
         ? embedPicture(original)
