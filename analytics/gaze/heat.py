@@ -5,11 +5,12 @@ import numpy as np
 from analytics.gaze.recording import Floats
 
 
-def fixation_heat(
-    x: Floats, y: Floats, duration_ms: Floats, column_x: Floats, row_y: Floats, spread: float
-) -> Floats:
-    """(rows, columns): each fixation as a Gaussian of SD `spread`, as high as its duration in ms."""
+def fixation_heat(x: Floats, y: Floats, duration_ms: Floats, x_edges: Floats, y_edges: Floats, spread: float) -> Floats:
+    """(rows, columns) of a grid: each fixation in it as a Gaussian of SD `spread`, as high as its duration."""
+
+    def blur(edges: Floats) -> Floats:
+        return np.exp(-0.5 * ((edges[1:, None] - edges[1:]) / spread) ** 2)
+
     known = np.isfinite(x + y + duration_ms)
-    across = np.exp(-0.5 * ((column_x - x[known, None]) / spread) ** 2)
-    down = np.exp(-0.5 * ((row_y - y[known, None]) / spread) ** 2)
-    return (down * duration_ms[known, None]).T @ across
+    totals_ms, *_ = np.histogram2d(y[known], x[known], [y_edges, x_edges], weights=duration_ms[known])
+    return blur(y_edges) @ totals_ms @ blur(x_edges)

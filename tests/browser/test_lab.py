@@ -1,7 +1,9 @@
 """A researcher's way through a study, on the real server and workers."""
 
 import http.client
+import os
 import re
+import subprocess
 from urllib.parse import urlsplit
 
 import polars as pl
@@ -11,7 +13,7 @@ from playwright.sync_api import expect
 from benchmarks.harness import ROOT
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.api_tokens import replace_api_token
-from tests.lab_world import asc, fixation_table, new_study, png, simulated_files
+from tests.lab_world import asc, fixation_table, new_study, png, simulated_files, zipped
 
 # The first analysis compiles its kernels.
 WORK_MS = 120_000
@@ -139,3 +141,11 @@ def test_a_large_upload_is_refused_before_its_body_arrives(site, world):
     assert status(api) == status(f"/studies/{study.pk}/files/add/") == 401
     assert status(api, world.other_researcher) == 404
     assert status(api, world.researcher, size=3 * 2**30) == 413
+
+
+def test_the_guides_script_works(site, world, tmp_path):
+    script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/eye-tracking.md").read_text(), re.DOTALL)[1]
+    (tmp_path / "recordings.zip").write_bytes(zipped({"a.asc": asc()}))
+    environment = os.environ | {"SITE": site.url, "TOKEN": replace_api_token(world.researcher), "no_proxy": "*"}
+    subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, check=True, timeout=WORK_MS / 1000)
+    assert pl.read_csv(tmp_path / "trials.csv")["param_detector"].to_list() == ["ivt"] * 4

@@ -16,6 +16,7 @@ from analytics.gaze.report import indicator_table
 from readsense_site.lab import uploads
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.demo import create_demo_study
+from readsense_site.lab.gaze import result_file
 from readsense_site.lab.gaze.downloads import TABLES
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.people.api_tokens import replace_api_token
@@ -177,6 +178,31 @@ def test_trial_variables_can_name_the_texts(study, member):
     member.post(f"/studies/{study.pk}/analysis/", FORM | {"stimulus_variables": "page"})
     run_jobs()
     assert recordings_of(study).get().message == "No trial in the recording has the variable “page”."
+
+
+def test_a_long_trial_is_drawn_in_parts_and_its_heat_whole(study, member, monkeypatch):
+    monkeypatch.setattr("readsense_site.lab.gaze.views.results.PATH_FIXATIONS", 3)
+    add_mapped(study, "ann")
+    url = f"/studies/{study.pk}/recordings/{recordings_of(study).get().pk}/trials/1/"
+    last = member.get(url, {"page": 2}).context
+    assert [(dot["number"], dot["x"]) for dot in last["path"]["dots"]] == [(4, 150)]
+    assert last["signal_figure"]["data"][0]["x"] == [0.9, 1.1, None]
+    assert last["heat"]["peak_ms"] == pytest.approx(400)
+
+
+def test_an_export_survives_a_rerun_meanwhile(study, member, monkeypatch, django_capture_on_commit_callbacks):
+    add_mapped(study, "ann", "bob")
+    read_table = result_file.read_table
+
+    def read_after_a_rerun(result, name):
+        monkeypatch.undo()
+        with django_capture_on_commit_callbacks(execute=True):
+            member.post(f"/studies/{study.pk}/analysis/", FORM | {"direction": "rtl"})
+            run_jobs()
+        return read_table(result, name)
+
+    monkeypatch.setattr(result_file, "read_table", read_after_a_rerun)
+    assert table(member, study, "trials")["param_direction"].to_list() == ["rtl", "rtl"]
 
 
 def test_users_text_stays_text(study, member):

@@ -68,7 +68,7 @@ def canvas(
         x_scale, y_scale = size or [UNIT_SIZE / (_spread(x, y) or 1)] * 2
         x, y = x * x_scale, y * y_scale
     corners = [boxes[:, :2], boxes[:, 2:]]
-    if picture:
+    if picture and not (len(boxes) and len(x)):  # Gaze is seen best close to the words
         corners.append(np.array([picture[:2], np.add(picture[:2], picture[2:])]))
     if frame := None if picture or len(boxes) else size:
         corners.append(np.array([(0, 0), frame]))
@@ -118,7 +118,7 @@ def _view(points: Floats, corners: Floats, screen_size: tuple[float, float] | No
         points = points[near] if 2 * near.sum() > len(points) else points
     shown = np.concatenate([points, corners]) if len(points) + len(corners) else np.zeros((1, 2))
     low, high = shown.min(axis=0), shown.max(axis=0)
-    width = max(high[0] - low[0], 1.2 * (high[1] - low[1]), 400) * 1.06
+    width = max(high[0] - low[0], 1.6 * (high[1] - low[1]), 400) * 1.06
     height = max(high[1] - low[1] + 0.06 * width, 0.14 * width)
     left, top, width, height = np.round([*(low + high - [width, height]) / 2, width, height], 1).tolist()
     return left, top, width, height
@@ -138,16 +138,13 @@ def scan_path(drawn: Canvas, fixations: dict[str, Any], rows: range) -> dict[str
             "radius": round(drawn.dot * min(max(duration_ms, 20) / 250, 16) ** 0.5, 1),
             "duration_ms": round(duration_ms),
             "text": fixations["text"][index],
+            "area": str(fixations["area"][index]),
             "kinds": " ".join(kinds),
         }
         if dots:
             steps.append({"path": _step(dots[-1], dot), "kinds": dot["kinds"]})
         dots.append(dot)
-    labelled = [
-        dot
-        for before, dot in zip([{}, *dots], dots, strict=False)
-        if dot["text"] not in (None, before.get("text"))
-    ]
+    labelled = list({dot["area"]: dot for dot in reversed(dots) if dot["text"]}.values())
     return {"dots": dots, "steps": steps, "labelled": labelled}
 
 
@@ -165,9 +162,9 @@ def heat_map(drawn: Canvas, duration_ms: Floats) -> dict[str, Any]:
     from PIL import Image
 
     left, top, width, height = drawn.view
-    cell = width / HEAT_COLUMNS
-    column_x, row_y = left + np.arange(cell / 2, width, cell), top + np.arange(cell / 2, height, cell)
-    heat = fixation_heat(drawn.x, drawn.y, duration_ms, column_x, row_y, spread=1.7 * drawn.dot)
+    x_edges = np.linspace(left, left + width, HEAT_COLUMNS + 1)
+    y_edges = np.linspace(top, top + height, round(HEAT_COLUMNS * height / width) + 1)
+    heat = fixation_heat(drawn.x, drawn.y, duration_ms, x_edges, y_edges, spread=1.7 * drawn.dot)
     stops = np.linspace(0, heat.max() or 1, len(HEAT_COLOURS))
     pixels = np.dstack([np.interp(heat, stops, channel) for channel in HEAT_COLOURS.T]).astype(np.uint8)
     Image.fromarray(pixels).save(png := io.BytesIO(), "PNG", compress_level=1)

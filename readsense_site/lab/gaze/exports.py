@@ -49,9 +49,19 @@ def _frames(study: Study, table: str) -> Iterator[pl.DataFrame]:
         yield _participants(results)
         return
     for result in results:
-        yield _labelled(result_file.read_table(result, table), result)
+        yield from _rows(study, result, table)
     if not results:
         yield pl.DataFrame(schema={**tables.KEYS, **getattr(tables, table.upper())})
+
+
+def _rows(study: Study, result: GazeResult, table: str) -> Iterator[pl.DataFrame]:
+    try:
+        yield _labelled(result_file.read_table(result, table), result)
+    except FileNotFoundError:  # It was analysed again, or deleted, after the export began
+        newer = reports.results_of(study).filter(recording=result.recording_id).first()
+        if newer == result:
+            raise
+        yield from _rows(study, newer, table) if newer else ()
 
 
 def _labelled(frame: pl.DataFrame, result: GazeResult) -> pl.DataFrame:

@@ -47,7 +47,9 @@ def quality(results: Sequence[GazeResult]) -> Figure | None:
         )
         if wanted in flagged
     ]
-    figure["layout"] |= {"barmode": "overlay", "showlegend": True}
+    # A fixed least scale, or a loss of 1% would look as grave as one of 50%.
+    figure["layout"]["yaxis"]["range"] = [0, max(25, 1.05 * max(plain["y"]))]
+    figure["layout"] |= {"height": 240, "barmode": "overlay", "showlegend": True}
     return figure
 
 
@@ -122,9 +124,9 @@ def signal(
     return charts.figure(*traces, height=height, xaxis=x_axis, showlegend=True, margin={"b": 48}, **layout)
 
 
-def progress_through_text(fixations: dict[str, Any], area: NDArray[Any]) -> Figure:
+def progress_through_text(fixations: dict[str, Any]) -> Figure:
     """For a report that gives each fixation's interest area but not its position."""
-    back = fixations["regression"]
+    back, area = fixations["regression"], fixations["area"]
     words = np.array([charts.plain(text or "", 30) for text in fixations["text"]], dtype=object)
     sizes = 4 + np.sqrt(np.nan_to_num(fixations["duration_ms"]).clip(0, 2000)) / 2.5
     path = {"x": _list(fixations["start_s"]), "y": _list(area), "mode": "lines", "hoverinfo": "skip"}

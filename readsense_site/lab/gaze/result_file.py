@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 TABLES = ("trials", "words", "fixations", "saccades", "blinks")
 SIGNAL_POINTS = 6_000
+LONG_SIGNAL_STEP_MS = 10
 
 
 def write(analysis: "Analysis", unit: Unit, file: IO[bytes]) -> None:
@@ -36,7 +37,8 @@ def _signal(reading: "Reading", analysis: "Analysis", unit: Unit) -> NDArray[np.
     if (signal := reading.events.signal) is None:
         return np.empty((4, 0), np.float32)
     trace = signal.trace
-    stride = -(-len(trace.t_ms) // SIGNAL_POINTS)
+    # A long trial is shown a part at a time, so it keeps more.
+    stride = max(1, min(-(-len(trace.t_ms) // SIGNAL_POINTS), int(LONG_SIGNAL_STEP_MS / (trace.step_ms or 1))))
     rows = np.array([trace.t_ms, trace.x, trace.y, signal.pupil])[:, ::stride]
     rows[0] = (rows[0] - reading.trial.start_ms) / 1000
     if unit != reading.events.unit:  # Samples and fixations share the plot's axes
