@@ -5,8 +5,10 @@ import numpy as np
 from analytics.gaze.recording import Floats
 
 
-def fixation_heat(x: Floats, y: Floats, duration_ms: Floats, x_edges: Floats, y_edges: Floats, spread: float) -> Floats:
-    """(rows, columns) of a grid: each fixation in it as a Gaussian of SD `spread`, as high as its duration."""
+def fixation_heat(
+    x: Floats, y: Floats, duration_ms: Floats, x_edges: Floats, y_edges: Floats, spread: float
+) -> Floats:
+    """(rows, columns) of a grid: each fixation as a Gaussian of SD `spread`, as high as its duration."""
 
     def blur(edges: Floats) -> Floats:
         return np.exp(-0.5 * ((edges[1:, None] - edges[1:]) / spread) ** 2)

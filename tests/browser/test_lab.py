@@ -146,6 +146,10 @@ def test_a_large_upload_is_refused_before_its_body_arrives(site, world):
 def test_the_guides_script_works(site, world, tmp_path):
     script = re.search(r"```sh\n(.*?)```", (ROOT / "docs/eye-tracking.md").read_text(), re.DOTALL)[1]
     (tmp_path / "recordings.zip").write_bytes(zipped({"a.asc": asc()}))
-    environment = os.environ | {"SITE": site.url, "TOKEN": replace_api_token(world.researcher), "no_proxy": "*"}
+    environment = os.environ | {
+        "SITE": site.url,
+        "TOKEN": replace_api_token(world.researcher),
+        "no_proxy": "*",
+    }
     subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=environment, check=True, timeout=WORK_MS / 1000)
     assert pl.read_csv(tmp_path / "trials.csv")["param_detector"].to_list() == ["ivt"] * 4

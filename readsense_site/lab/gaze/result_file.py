@@ -38,7 +38,9 @@ def _signal(reading: "Reading", analysis: "Analysis", unit: Unit) -> NDArray[np.
         return np.empty((4, 0), np.float32)
     trace = signal.trace
     # A long trial is shown a part at a time, so it keeps more.
-    stride = max(1, min(-(-len(trace.t_ms) // SIGNAL_POINTS), int(LONG_SIGNAL_STEP_MS / (trace.step_ms or 1))))
+    stride = max(
+        1, min(-(-len(trace.t_ms) // SIGNAL_POINTS), int(LONG_SIGNAL_STEP_MS / (trace.step_ms or 1)))
+    )
     rows = np.array([trace.t_ms, trace.x, trace.y, signal.pupil])[:, ::stride]
     rows[0] = (rows[0] - reading.trial.start_ms) / 1000
     if unit != reading.events.unit:  # Samples and fixations share the plot's axes
