@@ -11,7 +11,6 @@ from benchmarks.site import eventually
 from benchmarks.tracker.pages import course_site, snippet_tag
 from benchmarks.tracker.replay import read_trial, replay
 from readsense_site.jobs.models import Job
-from readsense_site.people.accounts import sign_in_link
 from readsense_site.tracking.tokens import issue_token
 from tests.world import agree
 
@@ -36,25 +35,6 @@ NOTE_HOVERED_TEXT = """() => {
     }, true);
     addEventListener("click", (event) => { event.preventDefault(); event.stopPropagation(); }, true);
 }"""
-
-
-@pytest.fixture
-def new_tab(browser):
-    contexts, faults = [], []
-
-    def open_tab(user=None, screen=WIDE):
-        contexts.append(browser.new_context(**screen))
-        contexts[-1].set_default_timeout(60_000)
-        contexts[-1].on("weberror", lambda fault: faults.append(fault.error.message))
-        tab = contexts[-1].new_page()
-        if user:
-            tab.goto(sign_in_link(user))
-        return tab
-
-    yield open_tab
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def press(tab, name):

@@ -1,5 +1,7 @@
 """Questions and the page's API on an instructor's own site."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -17,6 +19,7 @@ pytest_plugins = ["tests.browser.snippet.fixtures"]
 
 NOT_RECORDING = "ReadSense: Not recording"
 AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
+SNIPPET_GUIDE = (ROOT / "docs/snippet.md").read_text(encoding="utf-8")
 VIEWPORT = '<meta name="viewport" content="width=device-width, initial-scale=1">'
 TEXT = "".join(f"<p>{paragraph(subject)}</p>{'<hr>' * 50}" for subject in SUBJECTS)
 
@@ -50,7 +53,9 @@ def answer_wrongly(tab):
 
 def test_a_student_who_declined_answers_by_keyboard_under_a_strict_policy(reader, world, notes):
     server = reader.server_url
-    policy = f"default-src 'none'; script-src {server}; connect-src {server}; require-trusted-types-for 'script'"
+    policy = (
+        f"default-src 'none'; script-src {server}; connect-src {server}; require-trusted-types-for 'script'"
+    )
     reader.host.headers["Content-Security-Policy"] = policy
     reader.embed(agree(world.enrolment, False))
     tab, received = reader.new_page(), []
@@ -120,6 +125,9 @@ def test_a_page_asks_for_recommendations_and_the_attention_centre(reader, world,
 
     offered = until(tab, lambda: tab.evaluate("ReadSense.recommendations().then(r => r.track.length && r)"))
     assert [row["text"][:8] for row in offered["reread"]] == ["forests0"]
+    example = re.search(r"```js\n(async function showNext.*?)```", SNIPPET_GUIDE, re.DOTALL)[1]
+    tab.add_script_tag(content=example)
+    expect(tab.get_by_role("link", name="forests0")).to_be_in_viewport()
     last = offered["track"][-1]
     fresh = reader.new_page()
     fresh.goto(last["url"])

@@ -2,14 +2,13 @@
 
 import re
 
-import pytest
 from playwright.sync_api import expect
 
 from benchmarks.readings.samples import printed
-from readsense_site.people.accounts import sign_in_link
+from tests.browser.snippet.fixtures import PHONE
 
-PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
-PATIENCE_MS = 60_000
+expect.set_options(timeout=60_000)
+
 ROSTER = """First name,Last name,Email address,Section
 Ann,Careful,ann@example.org,Monday
 Bo,Hasty,bo@example.org,Monday
@@ -18,12 +17,12 @@ Di,Private,di@example.org,Friday
 """
 # One to a page. Each has about 20 words, so 2 s on it counts as reading.
 PARAGRAPHS = [
-    "Tides rise and fall twice a day on most coasts, and sailors have planned their voyages around them for ages.",
+    "Tides rise and fall twice a day on most coasts, and sailors have planned their trips by them for ages.",
     "The moon pulls harder on the near side of the earth than on its centre, and so raises a bulge.",
     "A second bulge forms on the far side, where the pull is weakest and the water is left slightly behind.",
-    "Narrow bays can funnel the rising water, so that it climbs many metres higher than it would at open sea.",
+    "Narrow bays can funnel the rising water, so that it climbs far higher there than it would at open sea.",
     "Spring tides come when the sun and the moon line up, which happens at every new moon and full moon.",
-    "Tables of the tides are worked out years ahead, from the motions of the sky and records from each harbour.",
+    "Tables of the tides are worked out years ahead, from the motions of the sky and the logs of each port.",
 ]
 QUESTIONS = {
     2: ("What raises the bulge?", "The moon", "The wind"),
@@ -36,21 +35,6 @@ SCROLL_THROUGH = """async (stays) => {
     await new Promise((resolve) => setTimeout(resolve, stayMs));
   }
 }"""
-
-
-@pytest.fixture
-def new_tab(browser):
-    faults, contexts = [], []
-
-    def make(**options):
-        contexts.append(browser.new_context(**options))
-        contexts[-1].on("weberror", lambda fault: faults.append(fault.error.message))
-        return contexts[-1].new_page()
-
-    yield make
-    for context in contexts:
-        context.close()
-    assert faults == []
 
 
 def press(tab, name, role="button"):
@@ -79,9 +63,11 @@ def upload_reading(tab, browser):
     html = "".join(f"<p>{text}</p>" for text in PARAGRAPHS)
     pdf = printed(browser, html, "p {font-size: 20pt} p + p {break-before: page}")
     press(tab, "Readings", "link")
-    tab.get_by_label("File").set_input_files({"name": "Tides.pdf", "mimeType": "application/pdf", "buffer": pdf})
+    tab.get_by_label("File").set_input_files(
+        {"name": "Tides.pdf", "mimeType": "application/pdf", "buffer": pdf}
+    )
     press(tab, "Add reading")
-    return tab.locator(".copyable code").inner_text(timeout=PATIENCE_MS)
+    return tab.locator(".copyable code").inner_text()
 
 
 def add_questions(tab):
@@ -101,7 +87,9 @@ def arrive(tab, link, code, choice):
     tab.get_by_label("Personal code").fill(code)
     press(tab, "Use my code")
     press(tab, choice)
-    tab.get_by_role("button", name=f"ReadSense: {'Recording' if choice == 'Agree' else 'Not recording'}").wait_for()
+    tab.get_by_role(
+        "button", name=f"ReadSense: {'Recording' if choice == 'Agree' else 'Not recording'}"
+    ).wait_for()
     return tab
 
 
@@ -117,8 +105,7 @@ def rate_and_answer(tab, rating, *choices):
 def test_the_first_screen_tells_three_readers_apart_and_never_shows_a_fourth_as_idle(
     site, world, browser, new_tab
 ):
-    teacher = new_tab()
-    teacher.goto(sign_in_link(world.instructor))
+    teacher = new_tab(world.instructor)
     press(teacher, "New course", "button")
     teacher.get_by_label("Title").fill("Oceans")
     press(teacher, "Create course")
@@ -135,7 +122,7 @@ def test_the_first_screen_tells_three_readers_apart_and_never_shows_a_fourth_as_
     bo.evaluate(SCROLL_THROUGH, [800, 150, 150, 150, 150, 1000])
     assert rate_and_answer(bo, "everything", "The wind", "In spring") == "You got 0 of 2 right"
 
-    cy = arrive(new_tab(**PHONE), link, codes["Cy Mobile"], "Agree")
+    cy = arrive(new_tab(screen=PHONE), link, codes["Cy Mobile"], "Agree")
     cy.evaluate(SCROLL_THROUGH, [4000])
     assert rate_and_answer(cy, "gave up", "The moon", "In spring") == "You got 1 of 2 right"
 
@@ -146,7 +133,7 @@ def test_the_first_screen_tells_three_readers_apart_and_never_shows_a_fourth_as_
     # The first screen has been open all along, and has followed by itself.
     def says(question, *parts):
         for part in parts:
-            expect(teacher.get_by_role("region", name=question)).to_contain_text(part, timeout=PATIENCE_MS)
+            expect(teacher.get_by_role("region", name=question)).to_contain_text(part)
 
     says(
         "Did they read it?",

@@ -1,7 +1,7 @@
 // The badge, and the panel that opens from it.
 import type { Consent, Session } from "../consent/consent";
 import { listen } from "../guard";
-import { type Child, element } from "./dom";
+import { attachCorner, type Child, element } from "./dom";
 import styles from "./panel.css";
 import { viewOf } from "./views";
 
@@ -32,18 +32,7 @@ export class Panel {
   private shown?: Session;
 
   constructor(private readonly consent: Consent) {
-    // A constructed sheet is no inline style, so a strict policy allows it.
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(styles);
-    this.root = this.host.attachShadow({ mode: "open" });
-    this.root.adoptedStyleSheets = [sheet];
-    const corner = element("div", { class: "corner", lang: "en", dir: "ltr" }, this.dialog, this.badge);
-    this.root.append(corner);
-    // A phone shrinks a page that was not made for it, and would shrink the panel too.
-    const enlarge = () =>
-      corner.style.setProperty("--size", `${Math.max(1, 1 / (visualViewport?.scale ?? 1))}`);
-    listen(visualViewport, "resize", enlarge);
-    requestAnimationFrame(enlarge);
+    this.root = attachCorner(this.host, styles, this.dialog, this.badge);
 
     listen(this.badge, "click", () => (this.dialog.hidden ? this.open() : this.close()));
     listen(window, "hashchange", () => location.hash === OPEN_HASH && this.shown && this.open());

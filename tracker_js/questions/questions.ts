@@ -2,7 +2,7 @@
 import type { Consent } from "../consent/consent";
 import { tokenFromPopup } from "../consent/sign-in";
 import { listen } from "../guard";
-import { element } from "../panel/dom";
+import { attachCorner, element } from "../panel/dom";
 import panelStyles from "../panel/panel.css";
 import { showBlock } from "./place";
 import styles from "./questions.css";
@@ -25,11 +25,7 @@ export class Questions implements Actions {
   private isBusy = false;
 
   constructor(private readonly consent: Consent) {
-    const sheet = new CSSStyleSheet();
-    sheet.replaceSync(panelStyles + styles);
-    const root = this.host.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [sheet];
-    root.append(element("div", { class: "corner", lang: "en", dir: "ltr" }, this.button, this.dialog));
+    attachCorner(this.host, panelStyles + styles, this.button, this.dialog);
 
     listen(this.button, "click", () => this.open());
     listen(window, "scroll", () => this.noticeEnd());
@@ -73,19 +69,14 @@ export class Questions implements Actions {
 
   signIn(): void {
     tokenFromPopup(this.consent.tag)
-      .then((token) => this.consent.signIn(token))
+      .then((token) => this.become(token))
       .catch((error: Error) => this.status.replaceChildren(error.message));
   }
 
   rate(step: number): void {
     this.work(async () => {
-      const { consent } = this;
-      const before = consent.session;
       const { token } = await this.send("rating", { step });
-      if (before?.token || !token) return;
-      // A stranger has just become an anonymous reader. If they had declined, that still holds.
-      await consent.signIn(token);
-      if (before?.activity === false) await consent.decline();
+      if (token && !this.consent.session?.token) await this.become(token);
     });
   }
 
@@ -107,6 +98,14 @@ export class Questions implements Actions {
   reread(blockKey: string): void {
     this.close();
     showBlock(blockKey);
+  }
+
+  /** A stranger who had said no to recording is not asked again on getting a name or a number. */
+  private async become(token: string): Promise<void> {
+    const { consent } = this;
+    const hadDeclined = consent.session?.activity === false;
+    await consent.signIn(token);
+    if (hadDeclined && consent.session?.activity === null) await consent.decline();
   }
 
   private async send(path: string, body: object): Promise<{ token?: string }> {
