@@ -93,6 +93,10 @@ def sees(page, text):
     expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
 
 
+def shown(page):
+    return page.locator("readsense-gaze :is(.indicator, dialog)").all_inner_texts()
+
+
 def live_tracks(page):
     return page.evaluate("tracks.filter((track) => track.readyState === 'live').length")
 
@@ -120,7 +124,7 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     click(page, "Use my camera")
     sees(page, "You are well placed.")
     click(page, "Start")
-    assert camera.follow_dots(page) == 14
+    assert camera.follow_dots(page) == 14, shown(page)
     sees(page, "The camera is off by about")
     camera.look_at(0.78, 0.4)
     click(page, "Start reading")
@@ -141,7 +145,7 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
 
     # The next page needs only a short check.
     page.reload()
-    assert camera.follow_dots(page) == 3
+    assert camera.follow_dots(page) == 3, shown(page)
     sees(page, "Camera on")
     camera.show_empty_room(150)
     sees(page, "Your face is not in view")
@@ -155,7 +159,7 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
 
     page.set_viewport_size({"width": 1380, "height": 810})
     click(page, "Check now")
-    assert camera.follow_dots(page) == 3
+    assert camera.follow_dots(page) == 3, shown(page)
     sees(page, "Camera on")
 
     click(page, "ReadSense: Recording")
