@@ -61,11 +61,7 @@ def build_report(analysis: Analysis, best: np.ndarray, tests: Sequence[np.ndarra
         "shuffled_accuracies": [1 - shuffled for shuffled in shuffled_errors],
         "baselines": {"majority": _scores(dataset, always), **_baselines(analysis)},
         "classifiers": _other_classifiers(analysis, choices),
-        "folds": [
-            _describe(dataset, choice)
-            | {"accuracy": float(np.mean((predictions == dataset.labels)[held_out]))}
-            for choice, held_out in zip(choices, analysis.held_out, strict=True)
-        ],
+        "folds": [_describe(dataset, choice) for choice in choices],
         "final": _describe(dataset, analysis.choice(best, analysis.final_split)),
         "paper_protocol": _paper_protocol(analysis, best),
         "estimates": {"fold": analysis.held_out.argmax(axis=0).tolist(), "shares": shares.tolist()},

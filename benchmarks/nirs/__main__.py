@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from analytics.errors import InputError
 from analytics.evaluation.metrics import classification_metrics
 from analytics.formats.nirs import read_nirs
 from benchmarks.harness import argument_parser, report
@@ -31,12 +32,14 @@ def reading(data: Path) -> dict[str, Any]:
 
 def decomposition(data: Path) -> dict[str, Any]:
     references = sorted(data.glob("iceemdan-reference/*.csv"))
-    error = max(map(speed.reference_error, references))
-    return {"iceemdan_error_sd": error, **speed.decomposition_speed(references[0])}
+    error = max(map(speed.reference_error, references), default=None)
+    return {"iceemdan_error_sd": error, **speed.decomposition_speed(references[:1])}
 
 
 def polygon(data: Path) -> dict[str, Any]:
-    case = json.loads((data / "facts.json").read_text())["paper_metrics_strategy3_run1"]
+    case = json.loads((data / "facts.json").read_text()).get("paper_metrics_strategy3_run1")
+    if case is None:
+        raise InputError("facts.json has no worked case.")
     metrics = classification_metrics(np.array([[case["TN"], case["FP"]], [case["FN"], case["TP"]]]))
     return {"polygon_area": metrics["polygon_area"], "polygon_area_expected": case["PAM"]}
 
@@ -58,8 +61,11 @@ def main() -> None:
     options = parser.parse_args()
     figures: dict[str, Any] = {}
     for name in options.only:
-        with threadpool_limits(1):
-            found = parts[name]()
+        try:
+            with threadpool_limits(1):
+                found = parts[name]()
+        except InputError as error:  # other data may lack a part
+            found = {f"{name}_not_measured": str(error)}
         print(name, *(f"  {key}: {value}" for key, value in found.items()), sep="\n", flush=True)
         figures |= found
     report(figures)

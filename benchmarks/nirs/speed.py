@@ -32,14 +32,14 @@ def reference_error(reference: Path) -> float:
     return float(np.abs(iceemdan(signal, len(expected) - 1, noise) - expected).max() / signal.std())
 
 
-def decomposition_speed(reference: Path) -> dict[str, float]:
-    """Both decompose the same signals, a real one and simulated ones, into 5 IMFs."""
+def decomposition_speed(references: list[Path]) -> dict[str, float]:
+    """Both decompose the same signals, real ones and simulated ones, into 5 IMFs."""
     recording, _ = next(SimulatedStudy(trials=1).participants())
     (trial,) = find_trials(recording.markers, recording.time_s, TrialRule([START], END))
-    real = np.loadtxt(reference, delimiter=",", skiprows=1, usecols=0)
-    signals = np.vstack([real, stretch(haemoglobin(recording), trial)[0, : PEER_SIGNALS - 1]])
+    real = [np.loadtxt(path, delimiter=",", skiprows=1, usecols=0) for path in references]
+    signals = np.vstack([*real, stretch(haemoglobin(recording), trial)[0]])[:PEER_SIGNALS]
     peer = CEEMDAN(REALISATIONS, NOISE_LEVEL, parallel=False)
-    iceemdan(real, seed=1)  # compiles; the timed call draws and decomposes its own noise
+    iceemdan(signals[0], seed=1)  # compiles; the timed call draws and decomposes its own noise
     one_trial = np.tile(signals, (60 // PEER_SIGNALS, 1))
     ours_s = cpu_timed(lambda: iceemdan(one_trial, seed=2))[1] / len(one_trial)
     peer_s = cpu_timed(lambda: [peer.ceemdan(signal, max_imf=5) for signal in signals])[1] / len(signals)

@@ -61,7 +61,7 @@ def summary(run: Run) -> str:
     return f"{labeling.title}; {method}; seed {run.parameters['seed']}"
 
 
-def page_parts(report: Json) -> Json:
+def page_parts(report: Json, rows: list[Estimate]) -> Json:
     headline = report["held_out"]
     classifiers = {"k-NN": headline} | {
         name: report["classifiers"][key] for key, name in CLASSIFIER_NAMES.items()
@@ -78,12 +78,20 @@ def page_parts(report: Json) -> Json:
         ],
         "confusion": list(zip(report["classes"], headline["confusion"], strict=True)),
         "final": _in_words(report["final"]),
-        "folds": list(map(_in_words, report["folds"])),
+        "folds": [
+            _in_words(choice) | {"accuracy": _accuracy([row for row in rows if row.fold == fold])}
+            for fold, choice in enumerate(report["folds"], 1)
+        ],
         "accuracy_figure": _accuracy_figure(classifiers, baselines),
         "polygon_figure": _polygon_figure(headline),
         "shuffles_figure": _shuffles_figure(report),
         "paper_figure": _paper_figure(report["paper_protocol"]["views"]),
     }
+
+
+def _accuracy(rows: list[Estimate]) -> float | None:
+    """Not stored, since a fold may be one person, whose figure must go when they are erased."""
+    return sum(row.estimate == row.label for row in rows) / len(rows) if rows else None
 
 
 def _in_words(choice: Json) -> Json:

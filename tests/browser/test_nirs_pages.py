@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from benchmarks.site import eventually
 from readsense_site.jobs import outbox
+from readsense_site.jobs.models import Job
+from readsense_site.nirs.models import Step
 from readsense_site.nirs.runs import STEP_JOB
 from readsense_site.nirs.trials import study_signals
 from readsense_site.people.accounts import sign_in_link
@@ -75,13 +77,21 @@ def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world,
     page.get_by_label("A text counts as understood by").select_option("answer")
     page.get_by_text("What to search").click()
     look(page, "runs")
+    # Held still, so that the run cannot end before it is cancelled.
+    eventually(lambda: not Job.objects.exists())
+    workers = site.children("worker", "long")
+    for worker in workers:
+        worker.suspend()
     press("Start the run")
+    sees("Decomposing the trials")
+    look(page, "running")
     press("Cancel")
     sees("Cancelled at")
-    look(page, "cancelled")
     press("Resume")
-    eventually(lambda: outbox.pending(STEP_JOB).exclude(lease="").exists())
-    for worker in site.children("worker", "long"):
+    for worker in workers:
+        worker.resume()
+    eventually(lambda: Step.objects.filter(is_done=True).exists())
+    for worker in workers:
         worker.kill()
     outbox.pending(STEP_JOB).update(lease_until_s=0)  # as they would run out in 20 seconds
     sees("In people whom it never saw")

@@ -214,7 +214,9 @@ def test_erasing_a_participant_takes_their_rows_and_stops_a_run_in_progress(stud
         "P03",
         "P04",
     }
-    assert client.get(url("run", study, 1)).context["is_outdated"]
+    page = client.get(url("run", study, 1)).context
+    assert page["is_outdated"]
+    assert [fold["accuracy"] for fold in page["parts"]["folds"]].count(None) == 1
     assert client.get(url("export", study, 1)).status_code == 200
 
 

@@ -59,7 +59,7 @@ def run_page(request: SignedInRequest, study_id: int, number: int) -> HttpRespon
         view = {name: final[name] for name in View._fields}
         return common | {
             "report": run.report,
-            "parts": reports.page_parts(run.report),
+            "parts": reports.page_parts(run.report, rows),
             "is_outdated": planning.is_outdated(run),
             "listing": listing(
                 request,
