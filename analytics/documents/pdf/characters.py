@@ -10,7 +10,6 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 from numpy.typing import NDArray
 
-from analytics.documents.document import RIGHT_TO_LEFT
 from analytics.documents.pdf.geometry import Box
 
 Boxes = NDArray[np.float64]
@@ -31,6 +30,7 @@ class Characters:
     indices: list[int]
     follows_space: list[bool]
     boxes: Boxes
+    baselines: NDArray[np.float64]
 
     @property
     def page_box(self) -> Box:
@@ -47,7 +47,7 @@ class Characters:
 
 def read_characters(page: pdfium.PdfPage) -> Characters:
     source, rectangle = page.get_textpage(), raw.FS_RECTF()
-    handle = source.raw
+    handle, x, y = source.raw, ctypes.c_double(), ctypes.c_double()
     text: list[str] = []
     indices, follows_space, rows = [], [], []
     after_space = False
@@ -61,24 +61,26 @@ def read_characters(page: pdfium.PdfPage) -> Characters:
             after_space = True
             continue
         raw.FPDFText_GetLooseCharBox(handle, index, rectangle)
+        raw.FPDFText_GetCharOrigin(handle, index, x, y)
         text.append(character)
         indices.append(index)
         follows_space.append(after_space)
-        rows.append((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top))
+        rows.append((rectangle.left, rectangle.bottom, rectangle.right, rectangle.top, x.value, y.value))
         after_space = False
     crop = page.get_bbox()
-    boxes = np.nan_to_num(np.array(rows, float).reshape(-1, 4))
-    turns = text_turns(source, indices, text, boxes) if text else -page.get_rotation() // 90 % 4
-    return Characters(source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns))
+    boxes, origins = np.hsplit(np.nan_to_num(np.array(rows, float).reshape(-1, 6)), [4])
+    turns = text_turns(source, indices, origins) if text else -page.get_rotation() // 90 % 4
+    baselines = upright(np.tile(origins, 2), crop, turns)[:, 1]
+    return Characters(source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns), baselines)
 
 
-def text_turns(source: pdfium.PdfTextPage, indices: list[int], text: list[str], boxes: Boxes) -> int:
+def text_turns(source: pdfium.PdfTextPage, indices: list[int], origins: NDArray[np.float64]) -> int:
     angles = [raw.FPDFText_GetCharAngle(source, index) for index in indices[:: len(indices) // 25 + 1]]
     turns = int(np.bincount([round(angle / (math.pi / 2)) % 4 for angle in angles]).argmax())
-    across, up = np.diff(boxes[:, :2], axis=0).T
+    across, up = np.diff(origins, axis=0).T
     # Chinese and Japanese may be set in columns of upright characters.
-    is_in_columns = len(text) > 20 and np.mean((abs(across) < 1) & (up < -1)) > 0.6
-    return 1 if turns == 0 and is_in_columns and not RIGHT_TO_LEFT.search("".join(text)) else turns
+    is_in_columns = len(indices) > 20 and np.mean((abs(across) < 1) & (up < -1)) > 0.6
+    return 1 if turns == 0 and is_in_columns else turns
 
 
 def upright(boxes: Boxes, crop: tuple[float, float, float, float], turns: int) -> Boxes:

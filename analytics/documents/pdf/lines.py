@@ -10,14 +10,14 @@ import numpy as np
 from analytics.documents.document import RIGHT_TO_LEFT, is_right_to_left
 from analytics.documents.pdf.characters import Characters
 from analytics.documents.pdf.geometry import Box
+from analytics.documents.pdf.right_to_left import logical_order
 
 # Fonts name ligatures, joined Arabic letters and some Chinese characters by their shapes.
 SHAPES = re.compile(r"[\u2e80-\u2fdf\uf900-\ufdff\ufe70-\ufefc]+")
 UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufeff\ufffe\uffff]")
 # In heights of a character:
-GUTTER = 1.0
-COLUMN_WIDTH = 10
-WORD_SPACE = 0.11
+GUTTER = 0.9
+COLUMN_WIDTH = 9
 
 
 @dataclass(frozen=True)
@@ -40,11 +40,10 @@ def read_lines(characters: Characters) -> list[Line]:
 
 def rows(characters: Characters) -> list[range]:
     """Runs of characters on one level, in the order in which the file draws them."""
-    _, top, _, bottom = characters.boxes.T
-    shared = np.minimum(bottom[1:], bottom[:-1]) - np.maximum(top[1:], top[:-1])
-    height = bottom - top
-    starts = np.flatnonzero(shared < 0.3 * np.minimum(height[1:], height[:-1])) + 1
-    return [range(*ends) for ends in pairwise([0, *starts.tolist(), len(top)])]
+    heights = characters.boxes[:, 3] - characters.boxes[:, 1]
+    heights = heights.clip(np.percentile(heights, 80))  # Some fonts give each glyph a tight box
+    starts = np.flatnonzero(abs(np.diff(characters.baselines)) > 0.65 * np.minimum(heights[1:], heights[:-1]))
+    return [range(*ends) for ends in pairwise([0, *(starts + 1).tolist(), len(heights)])]
 
 
 def by_column(characters: Characters, levels: list[range], is_rtl: bool) -> list[list[int]]:
@@ -72,7 +71,7 @@ def wide_gaps(characters: Characters, row: range) -> list[tuple[float, float, bo
     """Each gap's ends, and whether it is the only one and has a column's width of text on both sides."""
     boxes = characters.boxes[row.start : row.stop]
     left, top, right, bottom = boxes[boxes[:, 0].argsort()].T
-    height = (bottom - top)[len(row) // 2]
+    height = (bottom - top).max()
     found = np.flatnonzero(left[1:] - right[:-1] > GUTTER * height)
     return [
         (
@@ -86,48 +85,21 @@ def wide_gaps(characters: Characters, row: range) -> list[tuple[float, float, bo
 
 def make_line(characters: Characters, row: list[int], page_is_rtl: bool) -> Line:
     left, top, right, bottom = characters.boxes[row].T
-    middle = int((bottom - top).argsort()[len(row) // 2])
+    middle = int((bottom - top).argsort()[len(row) * 2 // 3])
     height = float(bottom[middle] - top[middle])
     size_pt, is_bold = characters.font(row[middle])
-    if not 0.4 * height < size_pt < 2 * height:  # Bitmap fonts state no real size
+    if not 0.4 * height < size_pt < 3 * height:  # Bitmap fonts state no real size
         size_pt = height
     text = "".join(" " * characters.follows_space[index] + characters.text[index] for index in row)
     if RIGHT_TO_LEFT.search(text):
         text = logical_order(characters, row, size_pt, page_is_rtl or is_right_to_left(text))
     text = SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), UNPRINTABLE.sub("", text))
     text = " ".join(text.split())
-    centre = float(top[middle] + bottom[middle]) / 2
+    centre = float(characters.baselines[row[middle]]) - 0.3 * size_pt
+    if not top[middle] < centre < bottom[middle] or characters.turns % 2:  # Columns have no baseline
+        centre = float(top[middle] + bottom[middle]) / 2
     box = Box(float(left.min()), centre - 0.6 * size_pt, float(right.max()), centre + 0.6 * size_pt)
     is_bold = is_bold and characters.font(row[0])[1] and characters.font(row[-1])[1]
     first_word = re.match(r"[^\s\u2e80-\u9fff]*.?", text)
     first_word_pt = box.width * len(first_word[0]) / len(text) if first_word and text else 0
     return Line(text, box, size_pt, is_bold, first_word_pt)
-
-
-def logical_order(characters: Characters, row: list[int], size_pt: float, is_rtl: bool) -> str:
-    """Files draw right-to-left text in any order, so it is read from where the characters lie."""
-    glyphs: list[tuple[float, float, str]] = []
-    for (left, right), parts in groupby(row, key=lambda index: tuple(characters.boxes[index, ::2])):
-        glyphs.append((left, right, "".join(characters.text[index] for index in parts)))
-    marks = [glyph for glyph in glyphs if unicodedata.combining(glyph[2][0])]
-    letters = sorted(glyph for glyph in glyphs if not unicodedata.combining(glyph[2][0])) or marks
-    texts = [text for _, _, text in letters]
-    centres = np.array([(left + right) / 2 for left, right, _ in letters])
-    for left, right, mark in marks:
-        texts[int(abs(centres - (left + right) / 2).argmin())] += mark
-    seen = texts[:1]
-    for (before, after), text in zip(pairwise(letters), texts[1:], strict=True):
-        seen += [" ", text] if after[0] - before[1] > WORD_SPACE * size_pt else [text]
-    if is_rtl:
-        seen.reverse()
-    classes = "".join(map(direction_class, seen))
-    against = r"[LN][LN. ]*L|[LN][LN.]*[LN]" if is_rtl else r"R[R. ]*R"
-    for run in re.finditer(against, classes):
-        seen[run.start() : run.end()] = reversed(seen[run.start() : run.end()])
-    return "".join(seen)
-
-
-def direction_class(glyph: str) -> str:
-    """Left to right, right to left, number, space, or punctuation."""
-    classes = {"L": "L", "R": "R", "AL": "R", "EN": "N", "AN": "N", "WS": " "}
-    return classes.get(unicodedata.bidirectional(glyph[0]), ".")
