@@ -12,6 +12,7 @@ APPS = [
     "teaching",
     "lab",
     "nirs",
+    "terms",
     "dashboards",
     "api",
 ]

@@ -1,6 +1,7 @@
 // The heat map panel, templates/dashboards/heat.html.
+
+import { followView, isFarOff } from "../heat/nearby";
 import { clearHeat, planHeat } from "../heat/overlay";
-import { loadPicturesInView } from "../heat/pictures";
 import { gradient, perWord, scaleTop } from "../heat/shades";
 import { embeddedJson, onFreshContent } from "../live";
 
@@ -50,7 +51,7 @@ function paint(): void {
   const steps = warm.flatMap(({ key, isText, values }) => {
     const element = elements.get(key);
     const levels = values.map((value) => value / top);
-    return element ? planHeat(element, levels, isText) : [];
+    return element && !isFarOff(element) ? planHeat(element, levels, isText) : [];
   });
   for (const draw of steps) draw();
 }
@@ -62,7 +63,7 @@ if (panel) {
   const frame = panel.querySelector("iframe");
   const adopt = () => {
     frame?.contentDocument?.addEventListener("toggle", paint, true);
-    if (frame?.contentDocument) loadPicturesInView(frame.contentDocument);
+    if (frame?.contentDocument) followView(frame.contentDocument, paint);
     paint();
   };
   frame?.addEventListener("load", adopt);

@@ -1,6 +1,7 @@
 // Lays a block's heat along its lines as they are drawn here, whatever screens it was recorded on.
 // It is plain elements inside the block: they scroll and scale with it, and a sandboxed frame shows no canvas.
 import { lineBoxes } from "../../tracker_js/lines";
+import { SHEET } from "./nearby";
 import { CELLS, gradient, SIDE } from "./shades";
 
 const MARK = "data-readsense-heat";
@@ -12,15 +13,17 @@ export function clearHeat(root: ParentNode): void {
 
 /** Measures now, and returns the step that draws, so that many blocks cost one layout. */
 export function planHeat(block: Element, levels: number[], isText: boolean): () => void {
-  const host = (block.matches(CHILDLESS) ? block.parentElement : block) as HTMLElement;
-  const style = getComputedStyle(host);
-  const isStatic = style.position === "static";
+  // A PDF's blocks may be turned, unlike their sheet.
+  const host = (block.closest(SHEET) ??
+    (block.matches(CHILDLESS) ? block.parentElement : block)) as HTMLElement;
+  const style = getComputedStyle(block);
+  const isStatic = getComputedStyle(host).position === "static";
   const frame = host.getBoundingClientRect();
   const scale = frame.width / host.offsetWidth || 1;
   const [left, top] = [host.clientLeft - host.scrollLeft, host.clientTop - host.scrollTop];
   // Dark text stays dark under a multiplied colour. On a dark page, that would hide the heat.
   const isDarkText = Number(style.color.match(/[\d.]+/g)?.[1]) < 140;
-  const blend = isText && isDarkText ? "multiply" : "normal";
+  const blend = (isText && isDarkText) || host.matches(SHEET) ? "multiply" : "normal";
   const lines = isText ? lineBoxes(block) : [];
   const strips = lines.length
     ? alongLines(lines, levels, style.direction === "rtl")

@@ -71,7 +71,9 @@ def read_characters(page: pdfium.PdfPage) -> Characters:
     boxes, origins = np.hsplit(np.nan_to_num(np.array(rows, float).reshape(-1, 6)), [4])
     turns = text_turns(source, indices, origins) if text else -page.get_rotation() // 90 % 4
     baselines = upright(np.tile(origins, 2), crop, turns)[:, 1]
-    return Characters(source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns), baselines)
+    return Characters(
+        source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns), baselines
+    )
 
 
 def text_turns(source: pdfium.PdfTextPage, indices: list[int], origins: NDArray[np.float64]) -> int:

@@ -41,9 +41,13 @@ def read_lines(characters: Characters) -> list[Line]:
 def rows(characters: Characters) -> list[range]:
     """Runs of characters on one level, in the order in which the file draws them."""
     heights = characters.boxes[:, 3] - characters.boxes[:, 1]
-    heights = heights.clip(np.percentile(heights, 80))  # Some fonts give each glyph a tight box
-    starts = np.flatnonzero(abs(np.diff(characters.baselines)) > 0.65 * np.minimum(heights[1:], heights[:-1]))
-    return [range(*ends) for ends in pairwise([0, *(starts + 1).tolist(), len(heights)])]
+    heights = heights.clip(max(np.percentile(heights, 80), 1))  # Some fonts give each glyph a tight box
+    heights = np.minimum(heights[1:], heights[:-1])
+    rise = abs(np.diff(characters.baselines)) / heights
+    gap = (characters.boxes[1:, 0] - characters.boxes[:-1, 2]) / heights
+    # A formula's brackets and indices stand further off their line, but follow on closely.
+    starts = np.flatnonzero(rise > np.where(abs(gap) < 0.5, 1, 0.65))
+    return [range(*ends) for ends in pairwise([0, *(starts + 1).tolist(), len(characters.text)])]
 
 
 def by_column(characters: Characters, levels: list[range], is_rtl: bool) -> list[list[int]]:

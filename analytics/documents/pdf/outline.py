@@ -34,12 +34,11 @@ def drop_running_heads(sheets: list[Sheet], body_pt: float) -> None:
 
     patterns = [[pattern(sheet, passage) for passage in sheet.passages] for sheet in sheets]
     counts = Counter(found for page in patterns for found in page)
-    least = 3 if len(sheets) > 3 else 2
     for sheet, page in zip(sheets, patterns, strict=True):
         sheet.passages = [
             passage
             for passage, found in zip(sheet.passages, page, strict=True)
-            if not found or not (counts[found] >= least or PAGE_NUMBER.fullmatch(found[0]))
+            if not found or not (counts[found] > 1 or PAGE_NUMBER.fullmatch(found[0]))
         ]
 
 

@@ -12,6 +12,8 @@ from analytics.documents.pdf.lines import Line
 ITEM_MARK = re.compile(r"[•◦▪‣●■\uf0b7\uf0a7]|[-–*] |\(?\d{1,2}[.)] |\[\d{1,3}\] ")
 SENTENCE_END = re.compile(r"[.!?:;。！？：؟׃][\"'”’»」)\]\d]*$")
 WIDE_PUNCTUATION = re.compile(r"[\u3000-\u303f\uff00-\uffef]")
+WORD = re.compile(r"[^\W\d]{4}|[\u0590-\u1dff\u3040-\ud7ff]")
+BROKEN_WORD = "\u00ad"
 USUAL_PITCH = 1.25
 
 
@@ -43,9 +45,6 @@ class Passage:
         return median_low(line.size_pt for line in self.lines)
 
 
-BROKEN_WORD = "\u00ad"
-
-
 def joint(text: str, following: str) -> str:
     if text[-1] in "-\u00ad\u2010" and text[-2:-1].isalpha():
         return BROKEN_WORD if following[0].islower() else ""
@@ -63,7 +62,21 @@ def paragraphs(lines: list[Line]) -> list[Passage]:
             stacks[-1].append(line)
         else:
             stacks.append([line])
-    return [Passage(run, Box.around(line.box for line in run)) for stack in stacks for run in split(stack)]
+    runs = [run for stack in stacks for run in split(stack)]
+    return join_scraps([Passage(run, Box.around(line.box for line in run)) for run in runs])
+
+
+def join_scraps(passages: list[Passage]) -> list[Passage]:
+    """The parts of a formula stand on many levels, and hold no words."""
+    joined = passages[:1]
+    for passage in passages[1:]:
+        last = joined[-1]
+        scraps = [not any(WORD.search(line.text) for line in each.lines[:3]) for each in (last, passage)]
+        if any(scraps) and last.box.touches(passage.box, passage.size_pt * (0.6 if all(scraps) else 0)):
+            joined[-1] = Passage(last.lines + passage.lines, Box.around([last.box, passage.box]))
+        else:
+            joined.append(passage)
+    return joined
 
 
 def pitch(line: Line, below: Line) -> float:

@@ -1,0 +1,1 @@
+"""Copying a course for the next term."""
