@@ -48,6 +48,10 @@ def analyse(visit: Visit) -> VisitResult:
 
 
 def progress(analysis: VisitAnalysis, words: Array) -> float:
-    """The share of words up to the furthest block seen. A fixed footer is in view, but gets no dwell."""
+    """The share of words up to the furthest one seen. A fixed footer is in view, but gets no dwell."""
     seen = np.flatnonzero((analysis.in_view_s >= SEEN_S) & (analysis.dwell_s > 0))
-    return float(words[: seen[-1] + 1].sum() / words.sum()) if len(seen) else 0.0
+    if not len(seen):
+        return 0.0
+    cells_s = analysis.heat[HEAT_LAYERS.index("view"), seen[-1]]
+    share_of_last = (np.flatnonzero(cells_s >= SEEN_S).max(initial=-1) + 1) / len(cells_s)
+    return float((words[: seen[-1]].sum() + share_of_last * words[seen[-1]]) / words.sum())

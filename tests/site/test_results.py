@@ -114,6 +114,12 @@ def test_a_reader_who_stops_early_did_not_reach_the_end(world, notes, api):
     assert (reach[20], reach[80]) == (1, 0.5)
 
 
+def test_seeing_the_start_of_a_long_last_block_is_not_reaching_the_end(world, notes, api):
+    batches = simulate_visit([Block(text_hash=1, words=3000)], Habit.STILL, 0)
+    ingest(start_visit(agree(world.enrolment)), map(encode_batch, batches[:6]))
+    assert 0 < api(f"students/{world.enrolment.pk}/")["progress"] < 0.3
+
+
 def test_a_gap_is_not_reading_time_and_a_late_batch_fills_it(world, api):
     batches = [encode_batch(batch) for batch in simulate_visit(NOTES, Habit.CAREFUL, 0)]
     visit = start_visit(agree(world.enrolment))
