@@ -57,7 +57,8 @@ def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
     if is_ias(path):
         return {"": _from_ias(decode(read_bytes(path)))}
     table = read_table(path)
-    groups = table.groups(*filter(None, [table.find(*STIMULUS)]))
+    stimulus = table.find(*STIMULUS) or (table.find("word") and table.find("text"))
+    groups = table.groups(*filter(None, [stimulus]))
     if not len(table):
         raise InputError("The table of word boxes has no rows.")
     return {"".join(key): _from_table(rows) for key, rows in groups.items()}

@@ -1,9 +1,12 @@
 """Unpacks a zip into uploads of their own, within limits."""
 
+import io
 import shutil
 import tempfile
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
@@ -18,6 +21,7 @@ from readsense_site.lab.paths import clean_path, is_clutter, unpacked_paths
 from readsense_site.lab.studies import touch
 
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+TOO_MANY_FILES = f"The zip holds more than {limits.ZIP_MEMBERS:,} files. Send it in parts."
 WORKBOOK_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
 # Python unpacks the other methods without a bound on memory.
 METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -54,11 +58,25 @@ def unpack(upload: Upload, path: Path) -> None:
         unclaimed -= {member.file.name for member in receipt.added}
 
 
-def _open(path: Path) -> zipfile.ZipFile:
-    try:
-        return zipfile.ZipFile(path)
-    except DAMAGE as error:
-        raise InputError("The zip file is damaged or cut short. Upload it again.") from error
+class _ZipReader(io.FileIO):
+    """`zipfile` takes in a zip's whole index with one read, before its files can be counted."""
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        if size and size > limits.ZIP_INDEX_BYTES:
+            raise InputError(TOO_MANY_FILES)
+        return super().read(size)
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[zipfile.ZipFile]:
+    with _ZipReader(path) as file:
+        try:
+            archive = zipfile.ZipFile(file)
+        except InputError:
+            raise
+        except DAMAGE as error:
+            raise InputError("The zip file is damaged or cut short. Upload it again.") from error
+        yield archive
 
 
 def _check_limits(upload: Upload, members: list[zipfile.ZipInfo]) -> None:
@@ -66,7 +84,7 @@ def _check_limits(upload: Upload, members: list[zipfile.ZipInfo]) -> None:
     if not members:
         raise InputError("The zip file is empty.")
     if len(members) > limits.ZIP_MEMBERS:
-        raise InputError(f"The zip holds more than {limits.ZIP_MEMBERS:,} files. Send it in parts.")
+        raise InputError(TOO_MANY_FILES)
     outermost, depth = upload, 1
     while outermost.archive:
         outermost, depth = outermost.archive, depth + 1

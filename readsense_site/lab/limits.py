@@ -5,6 +5,7 @@ REQUEST_BYTES = FILE_BYTES + 2**20
 STUDY_FILES = 30_000
 FILE_RECORDINGS = 2_000
 ZIP_MEMBERS = 20_000
+ZIP_INDEX_BYTES = ZIP_MEMBERS * 1024
 ZIP_DEPTH = 3
 ZIP_UNPACKED_BYTES = 20 * 2**30
 # Real recordings shrink up to about 50 times. A small zip may always unpack to the allowance.

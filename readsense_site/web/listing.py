@@ -1,5 +1,6 @@
 """Long tables that are searched, sorted and paged by the query string."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +22,11 @@ def folded(text: str) -> str:
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).casefold()
 
 
+def in_natural_order(text: str) -> str:
+    """A sort key that puts P2 before P10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), folded(text))
+
+
 def listing(request: HttpRequest, rows: Sequence[Any], fields: Sequence[str], per_page: int = 100) -> Listing:
     """`fields` may be sorted by; the first is also searched. Rows with no value always come last."""
     search, sort = request.GET.get("search", "").strip(), request.GET.get("sort", "")
@@ -29,7 +35,7 @@ def listing(request: HttpRequest, rows: Sequence[Any], fields: Sequence[str], pe
 
     def key(row: Any) -> Any:
         value = getattr(row, field)
-        return folded(value) if isinstance(value, str) else value
+        return in_natural_order(value) if isinstance(value, str) else value
 
     found = [row for row in rows if wanted in folded(getattr(row, fields[0]))] if search else rows
     ordered = sorted(

@@ -245,6 +245,11 @@ def test_pages_take_as_many_queries_for_many_participants_as_for_few(study, memb
     assert counts() == few
 
 
+def test_participants_are_listed_by_their_numbers(study, member):
+    add_mapped(study, "P10", "P2")
+    assert [row.code for row in member.get(f"/studies/{study.pk}/").context["listing"].page] == ["P2", "P10"]
+
+
 def test_an_empty_study_has_pages_and_tables(study, member):
     for path in "", "participants/", "indicators/", "texts/":
         assert 'class="card empty"' in member.get(f"/studies/{study.pk}/{path}").text

@@ -150,14 +150,16 @@ def nested(depth):
     [
         (lambda: zipped({"zeros.csv": bytes(20 * 2**20)}), "more than 200 times its size"),
         (lambda: zipped({f"{n}.zip": zipped({f"{n}": bytes(9 * 2**20)}) for n in range(2)}), "200 times"),
-        (lambda: zipped({f"{n}.csv": "" for n in range(51)}), "more than 50 files"),
+        (lambda: zipped({f"{n}.csv": "" for n in range(51)}), "Send it in parts"),
+        (lambda: zipped({f"{n}{'x' * 60_000}": "" for n in range(9)}), "Send it in parts"),
         (lambda: nested(4), "3 deep"),
         (lambda: zipped({}), "empty"),
     ],
-    ids=["expansion", "shared expansion", "members", "depth", "empty"],
+    ids=["expansion", "shared expansion", "members", "index", "depth", "empty"],
 )
 def test_a_zip_past_a_limit_is_refused(study, monkeypatch, content, cause):
     monkeypatch.setattr(limits, "ZIP_MEMBERS", 50)
+    monkeypatch.setattr(limits, "ZIP_INDEX_BYTES", 2**19)
     add(study, {"big.zip": content()})
     assert cause in study.uploads.get(state="failed", path__endswith=".zip").message
 

@@ -152,7 +152,7 @@ def checked_mapping(settings: Any, columns: Sequence[str]) -> ColumnMapping:
     if absent := set(mapping.columns) - set(columns):
         raise InputError(f"The table has no column “{min(absent)}”.")
     if lacking := mapping.lacks():
-        raise InputError(f"Still needed: {' and '.join(lacking)}.")
+        raise InputError(f"Still needed: {'; '.join(lacking)}.")
     numbers = [getattr(mapping, role) for role in ROLES if role not in ("participant", "trial", "stimulus")]
     if twice := [column for column in numbers if column and numbers.count(column) > 1]:
         raise InputError(f"The column “{twice[0]}” is used for two things.")

@@ -1,5 +1,6 @@
 """An uploaded file as gaze recordings, word boxes or the picture of a text."""
 
+import re
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -15,7 +16,8 @@ from readsense_site.lab.gaze import stimuli
 from readsense_site.lab.kinds import Found, Json, MappingNeededError, Material
 from readsense_site.lab.models import Picture, Upload, WordBoxes
 
-PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"GIF87a", b"GIF89a", b"RIFF")
+# TIFF too, so that it is refused as a picture that browsers cannot show.
+PICTURE_START = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{4}\0{4}|II\*\0|MM\0\*")
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 MAX_PICTURE_SIDE_PX = 16_384
 PREVIEW_CHARACTERS = 40
@@ -78,7 +80,7 @@ def _word_boxes(path: Path) -> Material:
 
 
 def _is_picture(start: bytes) -> bool:
-    return start.startswith(PICTURE_SIGNATURES) or (start.startswith(b"BM") and start[6:10] == bytes(4))
+    return PICTURE_START.match(start) is not None
 
 
 def _picture(path: Path) -> Material:

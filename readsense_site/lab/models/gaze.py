@@ -94,4 +94,4 @@ class Trial(models.Model):
         constraints = [models.UniqueConstraint(fields=["result", "index"], name="one_trial_per_index")]
 
     def __str__(self) -> str:
-        return self.name
+        return self.name if self.name.lower().startswith("trial") else f"trial {self.name}"

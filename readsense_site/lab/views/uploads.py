@@ -34,6 +34,7 @@ def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:
             When(state__in=Upload.BUSY, then=1),
             When(Exists(Recording.objects.filter(upload=OuterRef("pk"))), then=2),
             When(state=Upload.State.UNPACKED, then=2),
+            When(state=Upload.State.COMPANION, then=4),
             default=3,
         )
         found = study.uploads.filter(path__icontains=search).defer("table").order_by(importance, "path", "pk")

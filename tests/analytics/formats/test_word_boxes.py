@@ -66,3 +66,9 @@ def test_a_table_of_word_boxes_is_told_from_one_of_gaze(tmp_path):
     (tmp_path / "t.csv").write_text("time,x,y,width,height\n0,80,180,1280,800\n")
     with pytest.raises(InputError, match="Say which columns"):
         describe(tmp_path / "t.csv")
+
+
+def test_beside_a_word_column_a_text_column_names_the_stimulus(tmp_path):
+    (tmp_path / "t.csv").write_text("text,word,x,y,width,height\na,Once,0,0,9,9\nb,Twice,0,0,9,9\n")
+    found = read_word_boxes(tmp_path / "t.csv")
+    assert {name: text.words for name, text in found.items()} == {"a": ("Once",), "b": ("Twice",)}

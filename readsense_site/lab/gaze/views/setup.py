@@ -74,7 +74,9 @@ def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResp
     form = MappingForm(request.POST or None, columns, _proposal(upload))
     if form.is_valid():
         count = importing.remember_mapping(upload, GAZE, form.cleaned_data)
-        messages.success(request, f"Reading {count} file{pluralize(count)} with these columns.")
+        messages.success(
+            request, f"Saved, for {count} table{pluralize(count)} with these columns and for any later ones."
+        )
         return redirect("lab:files", study.pk)
     preview = [row[:PREVIEW_COLUMNS] for row in (columns, *upload.table.get("preview", ()))]
     context = {"study": study, "upload": upload, "form": form, "header": preview[0], "preview": preview[1:]}
