@@ -125,6 +125,16 @@ def test_a_rerun_spares_a_recording_with_its_own_parameters(study, member):
     assert detectors() == ["ivt", "ivt"]
 
 
+def test_a_detector_that_cannot_run_is_flagged(study, member):
+    add_mapped(study, "ann")
+    member.post(f"/studies/{study.pk}/analysis/", FORM | {"detector": "idt"})
+    run_jobs()
+    assert (
+        "No fixations can be found: the chosen detector needs samples"
+        in member.get(f"/studies/{study.pk}/").text
+    )
+
+
 def test_a_marker_that_is_in_no_file_says_so_and_leaves_no_stale_result(study, member):
     add(study, {"a.asc": asc()})
     member.post(f"/studies/{study.pk}/analysis/", FORM | {"trial_start": "nowhere"})

@@ -68,7 +68,7 @@ def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", sh
         result_file.write(analysis, signal.unit, content)
         unclaimed.add(name := files.store(recording.participant.study_id, content))
         with transaction.atomic():
-            if not finish(recording, _summary(result), [flag.message for flag in analysis.quality.flags]):
+            if not finish(recording, _summary(result), _flags(analysis)):
                 return
             GazeResult.objects.filter(recording=recording).delete()
             result.recording, result.file = recording, name
@@ -109,6 +109,12 @@ def _result(signal: GazeRecording, analysis: "Analysis") -> GazeResult:
         variables=_storable(sorted({name for trial in signal.trials for name in trial.variables})),
         common_messages=_storable(_common_messages(signal)),
     )
+
+
+def _flags(analysis: "Analysis") -> list[str]:
+    flags = [flag.message for flag in analysis.quality.flags]
+    reason = analysis.unavailable.get("fixation_count")
+    return [f"No fixations can be found: {reason}.", *flags] if reason else flags
 
 
 def _summary(result: GazeResult) -> str:
