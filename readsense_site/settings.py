@@ -27,6 +27,7 @@ def generated_secret_key() -> str:
 SECRET_KEY = env("READSENSE_SECRET_KEY", default="") or generated_secret_key()
 DEBUG = env.bool("READSENSE_DEBUG", default=False)
 CAMERA_ALLOWED = env.bool("READSENSE_CAMERA", default=True)
+INFERENCE_ALLOWED = env.bool("READSENSE_INFERENCE", default=True)
 
 SITE_URL = env("READSENSE_URL", default="http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
@@ -43,6 +44,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest pa
 INSTALLED_APPS = [
     "readsense_site.server",
     "readsense_site.teaching",
+    "readsense_site.predictions",
     "readsense_site.results",
     "readsense_site.questions",
     "readsense_site.readings",
