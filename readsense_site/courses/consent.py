@@ -14,7 +14,8 @@ def notice(course_title: str, is_named: bool) -> list[str]:
         "If you agree, ReadSense records how you move through this course's pages: pointer and touch "
         "movements, clicks, scrolling, and which parts are on screen. It never records what you type.",
         f"The staff of {course_title} can see, {label}, what you read and for how long, replays of your "
-        "movements, and the topics that you spent time on. Other students see none of it.",
+        "movements, and the topics that you spent time on. They may use it to estimate how well a text was "
+        "understood. Other students see none of it.",
         "Saying no costs you nothing, and staff are not told that you did. You can stop at any time; your "
         "results are then hidden from staff.",
     ]
