@@ -8,6 +8,8 @@ from django.urls import reverse
 from PIL import Image
 from playwright.sync_api import expect
 
+from analytics.gaze.webcam.analysis import analyse_gaze
+from analytics.gaze.webcam.recording import PAUSED, TRACKING
 from analytics.visit import Visit
 from analytics.visit.wire import Table
 from benchmarks.site import eventually
@@ -130,6 +132,15 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     click(page, "Start reading")
     sees(page, "Camera on")
 
+    for step in range(25):
+        camera.look_at(0.65 + 0.05 * (step % 5), 0.2 + 0.015 * step)
+        page.wait_for_timeout(200)
+    click(page, "Pause")
+    assert live_tracks(page) == 0
+    eventually(lambda: latest_visit(world).tables[Table.CAMERA][-2:, 1].tolist() == [TRACKING, PAUSED])
+    quality = analyse_gaze(latest_visit(world)).quality
+    assert quality.is_usable, quality
+
     dashboard = page.context.browser.new_page()
     dashboard.set_default_timeout(PATIENCE_MS)
     dashboard.goto(sign_in_link(world.instructor))
@@ -152,12 +163,11 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     camera.look_at(0.5, 0.5)
     sees(page, "Camera on")
     click(page, "Pause")
-    assert live_tracks(page) == 0
     click(page, "Resume")
     sees(page, "Camera on")
     assert live_tracks(page) == 1
 
-    page.set_viewport_size({"width": 1380, "height": 810})
+    page.evaluate("screenX += 200")  # as if the window were moved
     click(page, "Check now")
     assert camera.follow_dots(page) == 3, shown(page)
     sees(page, "Camera on")

@@ -21,6 +21,7 @@ import {
 } from "../../tracker_js/gaze/estimator/calibration";
 import { evaluate, fitRidge } from "../../tracker_js/gaze/estimator/ridge";
 import { seatingAdvice } from "../../tracker_js/gaze/problems";
+import { load, save } from "../../tracker_js/gaze/saved";
 import { checkedNow, track } from "../../tracker_js/gaze/tracking";
 
 const seeded = { seed: 1, numRuns: 60 };
@@ -150,4 +151,15 @@ test("shut eyes give no point, and are a blink only if they open again soon", as
     [0, 50, 250, 300, 950].map((atMs) => [atMs, [11, 22]]),
   );
   assert.deepEqual(blinks, [[250, 150]]);
+});
+
+test("a saved calibration is used again only with the same camera and zoom", () => {
+  Object.assign(globalThis, { screen: { width: 1920, height: 1080 }, devicePixelRatio: 1 });
+  const host = { store: new Map() } as never;
+  assert.equal(load(host, "Built-in"), undefined);
+  save(host, "Built-in", { calibration, errorPx: 70 });
+  assert.equal(load(host, "Built-in")?.errorPx, 70);
+  assert.equal(load(host, "USB"), undefined);
+  Object.assign(globalThis, { devicePixelRatio: 1.25 });
+  assert.equal(load(host, "Built-in"), undefined);
 });
