@@ -17,7 +17,7 @@ def notice(course_title: str, is_named: bool) -> list[str]:
         "movements, and the topics that you spent time on. They may use it to estimate how well a text was "
         "understood. Other students see none of it.",
         "Saying no costs you nothing, and staff are not told that you did. You can stop at any time; your "
-        "results are then hidden from staff.",
+        "reading is then hidden from staff.",
     ]
 
 
