@@ -1,0 +1,1 @@
+"""Lab participants linked to students, and one profile over all that is known of a student."""

@@ -1,0 +1,34 @@
+"""What tells an open page that its profiles have changed. Nothing that the viewer may not see moves it."""
+
+from collections.abc import Iterable
+
+from django.db.models import Count, Max, Q
+from django.utils.crypto import salted_hmac
+
+from readsense_site.courses.groups import Group
+from readsense_site.courses.models import Enrolment
+from readsense_site.predictions.estimates import showable
+from readsense_site.profiles.sharing import links_of, shared_links
+from readsense_site.questions.models import Answer, Rating
+
+
+def student_revision(student: Enrolment, viewer: Enrolment) -> str:
+    asked = list(links_of([student.pk]).values_list("pk", "is_shared")) if viewer == student else []
+    return _digest(asked, _shared([student.pk]))
+
+
+def class_revision(group: Group) -> str:
+    given = (model.objects.filter(enrolment__in=group.students) for model in (Answer, Rating))
+    newest = [rows.aggregate(Max("pk")) for rows in given]
+    return _digest(newest, group.sharing_gaze.count(), _shared(group.students.values_list("pk", flat=True)))
+
+
+def _shared(student_ids: Iterable[int]) -> object:
+    links = shared_links(student_ids)
+    about_them = Q(enrolment__in=student_ids) | Q(participant__in=links.values("participant"))
+    estimates = showable().filter(about_them).aggregate(Count("pk"), Max("pk"))
+    return list(links.values_list("pk", "participant__study__revision")), estimates
+
+
+def _digest(*parts: object) -> str:
+    return salted_hmac("profiles.revision", repr(parts)).hexdigest()[:16]

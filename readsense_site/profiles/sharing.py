@@ -1,0 +1,29 @@
+"""A student's choice to share one link's lab results with the course's staff."""
+
+from collections.abc import Iterable
+
+from django.db import transaction
+from django.db.models import F, Q, QuerySet
+
+from readsense_site.courses.consent import log_choice
+from readsense_site.courses.models import LAB_RESULTS
+from readsense_site.profiles.models import Link
+
+
+def links_of(student_ids: Iterable[int]) -> QuerySet[Link]:
+    """Anyone can sign up with any address, so a roster's line counts only on an account that proved it."""
+    is_proven = Q(roster_entry__enrolment=F("enrolment"), roster_entry__awaits_proof=False)
+    links = Link.objects.filter(Q(roster_entry=None) | is_proven, enrolment__in=student_ids)
+    return links.select_related("participant__study")
+
+
+def shared_links(student_ids: Iterable[int]) -> QuerySet[Link]:
+    """The only way from a course to lab results, for staff and for the student alike."""
+    return links_of(student_ids).filter(is_shared=True)
+
+
+@transaction.atomic
+def choose(link: Link, granted: bool) -> None:
+    link.is_shared = granted
+    if Link.objects.filter(pk=link.pk).exclude(is_shared=granted).update(is_shared=granted):
+        log_choice(link.enrolment, LAB_RESULTS, granted, subject=str(link))

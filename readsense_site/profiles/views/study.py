@@ -1,0 +1,91 @@
+"""The researcher's side."""
+
+from django.contrib import messages
+from django.core import signing
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+from django.utils import timezone
+from django.views.decorators.http import require_POST
+
+from readsense_site.lab.access import own_studies, own_study
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.profiles import admissions, linking, sharing, tables
+from readsense_site.profiles.forms import OneLinkForm, TableForm
+from readsense_site.profiles.models import Admission, AdmissionInvitation
+from readsense_site.web.limits import body_limit
+from readsense_site.web.listing import in_natural_order
+
+
+def own_admission(request: SignedInRequest, study_id: int, admission_id: int) -> Admission:
+    return get_object_or_404(own_study(request.user, study_id).admissions, pk=admission_id)
+
+
+def preview_salt(admission: Admission) -> str:
+    """A preview is signed, so that only what an id or address matched can be saved."""
+    return f"profiles.preview.{admission.pk}"
+
+
+def accept(request: SignedInRequest, code: str) -> HttpResponse:
+    invitation = get_object_or_404(AdmissionInvitation, code=code, expires_at__gt=timezone.now())
+    studies = own_studies(request.user)
+    chosen = next((study for study in studies if str(study.pk) == request.POST.get("study")), None)
+    if chosen is None:
+        return render(request, "profiles/accept.html", {"course": invitation.course, "studies": studies})
+    if (admission := admissions.accept_invitation(invitation, chosen)) is None:
+        raise Http404
+    return redirect("profiles:links", chosen.pk, admission.pk)
+
+
+def courses(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    admitted = study.admissions.select_related("course")
+    if len(admitted) == 1:
+        return redirect("profiles:links", study.pk, admitted[0].pk)
+    return render(request, "profiles/courses.html", {"study": study, "admissions": admitted})
+
+
+@body_limit(2 * tables.MAX_BYTES)
+def links(request: SignedInRequest, study_id: int, admission_id: int) -> HttpResponse:
+    admission = own_admission(request, study_id, admission_id)
+    one = OneLinkForm(request.POST if "code" in request.POST else None)
+    table = TableForm(request.POST, request.FILES) if "from_table" in request.POST else TableForm()
+    context = {"study": admission.study, "admission": admission}
+    for form in (one, table):
+        if form.is_valid():
+            proposals = linking.propose(admission, form.rows())
+            pairs = [proposal.pair for proposal in proposals if proposal.pair]
+            signed = signing.dumps(pairs, salt=preview_salt(admission), compress=True)
+            preview = {"proposals": proposals, "matched": len(pairs), "signed": signed}
+            return render(request, "profiles/preview.html", context | preview)
+    made = admission.links.select_related("participant", "enrolment__person")
+    shared = sharing.shared_links(made.values_list("enrolment", flat=True)).filter(admission=admission)
+    lists = {
+        "links": sorted(made, key=lambda link: in_natural_order(link.participant.code)),
+        "shared_ids": set(shared.values_list("pk", flat=True)),
+        "unlinked": admission.study.participants.exclude(links__admission=admission),
+    }
+    return render(request, "profiles/links.html", context | lists | {"one": one, "table": table})
+
+
+@require_POST
+def save(request: SignedInRequest, study_id: int, admission_id: int) -> HttpResponse:
+    admission = own_admission(request, study_id, admission_id)
+    try:
+        pairs = signing.loads(request.POST.get("pairs", ""), salt=preview_salt(admission))
+    except signing.BadSignature:
+        messages.error(request, "Nothing was linked: the preview is not valid. Preview again.")
+    else:
+        made = linking.link(admission, pairs)
+        messages.success(request, f"Linked {made:,} participant{pluralize(made)}.")
+        if left_out := len(pairs) - made:
+            messages.warning(request, f"Left out {left_out:,} that changed since the preview.")
+    return redirect("profiles:links", study_id, admission_id)
+
+
+@require_POST
+def unlink(request: SignedInRequest, study_id: int, admission_id: int, link_id: int) -> HttpResponse:
+    link = get_object_or_404(own_admission(request, study_id, admission_id).links, pk=link_id)
+    link.delete()
+    messages.success(request, f"{link.participant} is no longer linked.")
+    return redirect("profiles:links", study_id, admission_id)
