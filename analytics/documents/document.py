@@ -17,6 +17,15 @@ if TYPE_CHECKING:
 UNSPACED = re.compile(r"[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uf900-\ufaff]")
 RIGHT_TO_LEFT = re.compile(r"[\u0590-\u08ff\ufb1d-\ufefc]")
 LINE_BREAKING = re.compile(r"\s|(?<=[^\W\d])[-\u00ad\u2010](?=\s*[^\W\d])")
+PLAIN_PAPER_SHARE = 0.7
+# Japanese comes before Chinese, whose characters it also uses.
+SCRIPTS = {
+    "ja": re.compile(r"[\u3040-\u30ff]"),
+    "zh": re.compile(r"[\u4e00-\u9fff]"),
+    "ko": re.compile(r"[\uac00-\ud7af]"),
+    "he": re.compile(r"[\u05d0-\u05ea]"),
+    "ar": re.compile(r"[\u0620-\u064a]"),
+}
 
 
 def count_words(text: str) -> int:
@@ -30,6 +39,12 @@ def count_words(text: str) -> int:
 def is_right_to_left(text: str) -> bool:
     letters = len(RIGHT_TO_LEFT.findall(text))
     return letters > 0 and letters > len(re.findall("[A-Za-z]", text))
+
+
+def likely_language(text: str) -> str:
+    """By its script, or "" for Latin and others, so that a screen reader takes a voice for it."""
+    found = (code for code, script in SCRIPTS.items() if len(script.findall(text)) > len(text) / 5)
+    return "" if text.isascii() else next(found, "")
 
 
 def digest(content: bytes) -> str:
@@ -70,4 +85,9 @@ class Pictures:
         return f"{self.url}{name}.webp"
 
     def save(self, name: str, image: "Image") -> None:
-        image.save(self.folder / f"{name}.webp", quality=75, method=0)
+        # Print on plain paper is smaller, and quicker to encode, without loss.
+        commonest_count, _ = max(image.getcolors(256) or [(0, 0)])
+        if commonest_count > PLAIN_PAPER_SHARE * image.width * image.height:
+            image.save(self.folder / f"{name}.webp", lossless=True, quality=0, method=1)
+        else:
+            image.save(self.folder / f"{name}.webp", quality=75, method=0)

@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, tostring
 
 from PIL import Image, ImageOps
 
-from analytics.documents.document import Document, Pictures, digest, is_right_to_left
+from analytics.documents.document import Document, Pictures, digest, is_right_to_left, likely_language
 from analytics.documents.markup import CONTAINERS, HEADINGS, TABLE_PARTS, safe_tree
 from analytics.errors import InputError
 from analytics.visit import BlockKind
@@ -138,5 +138,7 @@ def mark(element: Element, parent: Element, document: Document) -> None:
     element.attrib |= {"id": block_id, "data-readsense-block": block_id}
     if any(map(str.isalpha, text)):
         element.set("dir", "rtl" if is_right_to_left(text) else "ltr")
+    if language := likely_language(text):
+        element.attrib.setdefault("lang", language)
     if element.tag in ("pre", "table"):
         element.set("tabindex", "0")  # It may scroll sideways

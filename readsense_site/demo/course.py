@@ -7,6 +7,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from django.conf import settings
+from django.core.files.base import ContentFile
 from django.utils import timezone
 
 from analytics.simulation.visits import Habit, simulate_reading
@@ -16,10 +17,12 @@ from readsense_site.courses.consent import record_choice
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
+from readsense_site.demo.printing import printed
 from readsense_site.demo.questions import add_questions, effort, rate_and_answer, rewrite_hard_paragraph
 from readsense_site.people.models import Person
 from readsense_site.questions.passages import written_blocks
-from readsense_site.readings.publishing import publish
+from readsense_site.readings.models import Upload
+from readsense_site.readings.publishing import publish, publish_now
 from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.tokens import issue_token
 from readsense_site.tracking.visits import Hello, open_visit
@@ -45,7 +48,7 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
     course.save()
     enrol(course, student, Role.STUDENT)
     texts = [path.read_text("utf-8") for path in sorted((Path(__file__).parent / "readings").glob("*.md"))]
-    pages = [publish(course, text.splitlines()[0].removeprefix("# "), text).page for text in texts]
+    pages = [host(course, text, as_pdf=index == 1) for index, text in enumerate(texts)]
     for page in pages:
         add_questions(page)
     given, family, habits = GIVEN_NAMES.split(), FAMILY_NAMES.split(), list(Habit)
@@ -68,6 +71,15 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
             rate_and_answer(reader, pages[-1], written_blocks(pages[-1])[:8], timezone.now())
     set_sections(course, sections)
     return course
+
+
+def host(course: Course, markdown: str, as_pdf: bool) -> Page:
+    title = markdown.splitlines()[0].removeprefix("# ")
+    if as_pdf:
+        return publish_now(
+            Upload(course=course, title=title), ContentFile(printed(markdown), "reading.pdf")
+        ).page
+    return publish(course, title, markdown).page
 
 
 def read_course(

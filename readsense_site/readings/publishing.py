@@ -18,16 +18,17 @@ from readsense_site.readings.models import Reading, Source, Upload, Version
 
 
 def publish(course: Course, title: str, markdown: str) -> Reading:
-    """At once, without a job."""
-    return publish_markdown(Upload(course=course, title=title), markdown)
+    return publish_now(Upload(course=course, title=title), ContentFile(markdown.encode(), "reading.md"))
 
 
 def revise(reading: Reading, markdown: str) -> Reading:
-    return publish_markdown(Upload(course=reading.page.course, reading=reading), markdown)
+    upload = Upload(course=reading.page.course, reading=reading)
+    return publish_now(upload, ContentFile(markdown.encode(), "reading.md"))
 
 
-def publish_markdown(upload: Upload, markdown: str) -> Reading:
-    keep_file(upload, ContentFile(markdown.encode(), "reading.md"))
+def publish_now(upload: Upload, file: File) -> Reading:
+    """Without a job, so `upload` need not be saved."""
+    keep_file(upload, file)
     return add_version(upload, converted(upload))
 
 

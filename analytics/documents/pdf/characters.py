@@ -3,6 +3,7 @@
 import ctypes
 import math
 import re
+import statistics
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,11 +22,15 @@ BREAKING_HYPHEN = 2  # PDFium's code for a hyphen that ends a line
 
 @dataclass
 class Characters:
-    """`turns` is how many quarter turns clockwise the text lies from upright in the PDF's own space."""
+    """`turns` is how many quarter turns clockwise the text lies from upright in the PDF's own space.
+
+    `glyph_turns` is the same, except where upright characters are set in columns.
+    """
 
     source: pdfium.PdfTextPage
     crop: tuple[float, float, float, float]
     turns: int
+    glyph_turns: int
     text: list[str]
     indices: list[int]
     follows_space: list[bool]
@@ -35,6 +40,11 @@ class Characters:
     @property
     def page_box(self) -> Box:
         return Box(*upright(np.array([self.crop]), self.crop, self.turns)[0].tolist())
+
+    def is_askew(self, position: int) -> bool:
+        """Such as a watermark, or a stamp along the margin. Slanted type is not."""
+        angle = raw.FPDFText_GetCharAngle(self.source, self.indices[position])
+        return math.cos(angle - self.glyph_turns * math.pi / 2) < math.cos(math.radians(25))
 
     def font(self, position: int) -> tuple[float, bool]:
         """Its size in points, and whether it is bold."""
@@ -46,7 +56,8 @@ class Characters:
 
 
 def read_characters(page: pdfium.PdfPage) -> Characters:
-    source, rectangle = page.get_textpage(), raw.FS_RECTF()
+    source, glyph_turns = upright_text(page)
+    rectangle = raw.FS_RECTF()
     handle, x, y = source.raw, ctypes.c_double(), ctypes.c_double()
     text: list[str] = []
     indices, follows_space, rows = [], [], []
@@ -69,20 +80,31 @@ def read_characters(page: pdfium.PdfPage) -> Characters:
         after_space = False
     crop = page.get_bbox()
     boxes, origins = np.hsplit(np.nan_to_num(np.array(rows, float).reshape(-1, 6)), [4])
-    turns = text_turns(source, indices, origins) if text else -page.get_rotation() // 90 % 4
-    baselines = upright(np.tile(origins, 2), crop, turns)[:, 1]
-    return Characters(
-        source, crop, turns, text, indices, follows_space, upright(boxes, crop, turns), baselines
-    )
+    turns = 1 if glyph_turns == 0 and is_in_columns(origins) else glyph_turns
+    boxes, baselines = upright(boxes, crop, turns), upright(np.tile(origins, 2), crop, turns)[:, 1]
+    return Characters(source, crop, turns, glyph_turns, text, indices, follows_space, boxes, baselines)
 
 
-def text_turns(source: pdfium.PdfTextPage, indices: list[int], origins: NDArray[np.float64]) -> int:
-    angles = [raw.FPDFText_GetCharAngle(source, index) for index in indices[:: len(indices) // 25 + 1]]
-    turns = int(np.bincount([round(angle / (math.pi / 2)) % 4 for angle in angles]).argmax())
+def upright_text(page: pdfium.PdfPage) -> tuple[pdfium.PdfTextPage, int]:
+    """PDFium orders and spaces text as if it were shown upright, so the page is turned to suit."""
+    source, rotation = page.get_textpage(), page.get_rotation()
+    count = source.count_chars()
+    drawn = [
+        index for index in range(0, count, count // 40 + 1) if not raw.FPDFText_IsGenerated(source, index)
+    ]
+    quarters = [round(raw.FPDFText_GetCharAngle(source, index) / (math.pi / 2)) % 4 for index in drawn]
+    turns = statistics.mode(quarters or [-rotation // 90 % 4])
+    if (turns * 90 + rotation) % 360:
+        page.set_rotation(-turns * 90 % 360)
+        source = page.get_textpage()
+        page.set_rotation(rotation)
+    return source, turns
+
+
+def is_in_columns(origins: NDArray[np.float64]) -> bool:
+    """As Chinese and Japanese may be."""
     across, up = np.diff(origins, axis=0).T
-    # Chinese and Japanese may be set in columns of upright characters.
-    is_in_columns = len(indices) > 20 and np.mean((abs(across) < 1) & (up < -1)) > 0.6
-    return 1 if turns == 0 and is_in_columns else turns
+    return len(origins) > 20 and bool(np.mean((abs(across) < 1) & (up < -1)) > 0.6)
 
 
 def upright(boxes: Boxes, crop: tuple[float, float, float, float], turns: int) -> Boxes:

@@ -7,7 +7,7 @@ the browser's font, then scaled onto the printed line.
 import re
 from html import escape
 
-from analytics.documents.document import Document, Pictures, is_right_to_left
+from analytics.documents.document import Document, Pictures, is_right_to_left, likely_language
 from analytics.documents.pdf.lines import Line
 from analytics.documents.pdf.paragraphs import BROKEN_WORD, Passage
 from analytics.documents.pdf.sheets import Sheet
@@ -63,6 +63,7 @@ def passage_html(passage: Passage, sheet: Sheet, document: Document, url: str) -
             document.add_block(kind, text, passage.level),
         )
         more = ' dir="rtl"' if is_right_to_left(text) else ""
+        more += f' lang="{language}"' if (language := likely_language(text)) else ""
     return f'<{tag} id="{block_id}" data-readsense-block="{block_id}" style="{style}"{more}>{content}</{tag}>'
 
 

@@ -34,7 +34,8 @@ def read_lines(characters: Characters) -> list[Line]:
         return []
     page = characters.page_box
     is_rtl = is_right_to_left("".join(characters.text))
-    lines = (make_line(characters, row, is_rtl) for row in by_column(characters, rows(characters), is_rtl))
+    level = [row for row in rows(characters) if not characters.is_askew(row[len(row) // 2])]
+    lines = (make_line(characters, row, is_rtl) for row in by_column(characters, level, is_rtl))
     return [line for line in lines if line.text and line.box.area > 0 and page.holds_centre_of(line.box)]
 
 
@@ -100,7 +101,7 @@ def make_line(characters: Characters, row: list[int], page_is_rtl: bool) -> Line
     text = SHAPES.sub(lambda shapes: unicodedata.normalize("NFKC", shapes[0]), UNPRINTABLE.sub("", text))
     text = " ".join(text.split())
     centre = float(characters.baselines[row[middle]]) - 0.3 * size_pt
-    if not top[middle] < centre < bottom[middle] or characters.turns % 2:  # Columns have no baseline
+    if not top[middle] < centre < bottom[middle] or characters.turns != characters.glyph_turns:
         centre = float(top[middle] + bottom[middle]) / 2
     box = Box(float(left.min()), centre - 0.6 * size_pt, float(right.max()), centre + 0.6 * size_pt)
     is_bold = is_bold and characters.font(row[0])[1] and characters.font(row[-1])[1]

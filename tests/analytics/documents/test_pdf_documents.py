@@ -91,6 +91,7 @@ def test_chinese_gains_no_spaces_and_counts_two_characters_as_a_word(browser, co
     document = converted(printed(browser, f"<main lang=zh>{html(paragraphs)}</main>", css))
     assert document.texts == paragraphs
     assert [block.words for block in document.blocks] == [60, 30, 90]
+    assert document.html.count('lang="zh"') == 3
 
 
 def test_running_heads_and_page_numbers_are_not_blocks_and_progress_is_told(browser, converted, tmp_path):
@@ -124,6 +125,22 @@ def test_a_turned_page_has_the_same_paragraphs(browser, converted):
     document = converted(saved(pdf))
     assert document.texts == PARAGRAPHS[:2]
     assert "--turns:1" in document.html
+
+
+@pytest.mark.parametrize("turns", [1, 2, 3])
+def test_text_that_is_drawn_sideways_has_the_same_paragraphs(browser, converted, turns):
+    css = f"main {{width: 600px; height: 600px; rotate: {90 * turns}deg}}"
+    document = converted(printed(browser, f"<main>{html(PARAGRAPHS[:3])}</main>", css))
+    assert document.texts == PARAGRAPHS[:3]
+    assert f"--turns:{turns}" in document.html
+
+
+def test_a_stamp_in_the_margin_and_a_watermark_are_not_read(browser, converted):
+    marks = (
+        '<div style="top: 20em; rotate: -90deg">Preprint 2401</div><div style="rotate: -40deg">DRAFT</div>'
+    )
+    css = "div {position: fixed; font-size: 20pt}"
+    assert converted(printed(browser, html(PARAGRAPHS[:3]) + marks, css)).texts == PARAGRAPHS[:3]
 
 
 def test_a_scan_is_tracked_by_page_and_says_so(browser, converted):
