@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from analytics.formats.description import describe
     from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
     from analytics.formats.gaze.reading import read_all_gaze, read_gaze
+    from analytics.formats.lms.reading import read_gradebook
     from analytics.formats.nirs import read_nirs
     from analytics.formats.word_boxes import read_word_boxes
 
@@ -16,6 +17,7 @@ __all__ = [
     "describe",
     "read_all_gaze",
     "read_gaze",
+    "read_gradebook",
     "read_nirs",
     "read_word_boxes",
 ]
@@ -26,6 +28,7 @@ _MODULES = {
     "describe": "description",
     "read_all_gaze": "gaze.reading",
     "read_gaze": "gaze.reading",
+    "read_gradebook": "lms.reading",
     "read_nirs": "nirs",
     "read_word_boxes": "word_boxes",
 }

@@ -1,6 +1,7 @@
 """What `readsense inspect` prints about a file."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -27,9 +28,26 @@ def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str
     except InputError as error:
         if isinstance(error, MappingNeededError) and are_box_columns(error.columns):
             return _describe_word_boxes(path, "Table")
-        if not is_nirs(path):
-            raise
-    return describe_nirs(read_nirs(path))
+        return describe_nirs(read_nirs(path)) if is_nirs(path) else _describe_people(path, error)
+
+
+def _describe_people(path: Path, as_gaze: InputError) -> dict[str, Any]:
+    """Raises `as_gaze` unless the file is a table of students."""
+    from analytics.formats.lms.gradebook import NoPeopleError
+    from analytics.formats.lms.reading import read_gradebook
+
+    if not isinstance(as_gaze, MappingNeededError):
+        with suppress(InputError):
+            if (found := read_gradebook(path)).lms or found.kind == "roster":
+                return found.describe()
+        raise as_gaze
+    try:
+        found = read_gradebook(path)
+    except NoPeopleError:
+        raise as_gaze from None
+    if as_gaze.proposal.x and as_gaze.proposal.y and not found.lms:
+        raise as_gaze
+    return found.describe()
 
 
 def _describe_word_boxes(path: Path, name: str) -> dict[str, Any]:

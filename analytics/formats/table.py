@@ -77,7 +77,7 @@ class Table:
     def optional_numbers(self, *names: str) -> NDArray[np.float64]:
         return self.numbers(*names) if self.find(*names) else np.full(len(self), np.nan)
 
-    def filter(self, keep: pl.Series | NDArray[np.bool_]) -> "Table":
+    def filter(self, keep: pl.Series | NDArray[np.bool_] | list[bool]) -> "Table":
         mask = pl.Series(keep)
         rows = self.row_numbers.filter(mask)
         return Table(self.frame.filter(mask), self.header, self.preamble, rows, self.decimal)
@@ -120,7 +120,7 @@ def likeliest_header(grid: Grid) -> int:
 
 
 def table_at(
-    grid: Grid, header_row: int, keep: Callable[[str], bool] | None = None, names: Row | None = None
+    grid: Grid, header_row: int, keep: Callable[[str], bool] | None = None, names: Row | None = None, totals: Sequence[str] = TOTALS
 ) -> Table:
     """The rows below `header_row`, in the columns that `keep` accepts (leaving some out saves memory).
 
@@ -141,7 +141,7 @@ def table_at(
     repeated = pl.all_horizontal(pl.nth(n).eq_missing(header[i] or None) for n, i in enumerate(kept))
     used = cells.select(pl.any_horizontal(pl.all().is_not_null()) & ~repeated).to_series()
     for last in used.arg_true().tail(1):
-        used[last] = cells[last, 0] not in TOTALS
+        used[last] = cells[last, 0] not in totals
     decimal = decimal_mark(pl.Series([cell for row in first_rows for cell in row], dtype=pl.String))
     cells.columns = list(kept.values())
     row_numbers = used.arg_true() + (header_row + 2)

@@ -1,0 +1,1 @@
+"""Rosters, gradebooks and quiz reports. Only `gradebook` is light enough to import with the site."""

@@ -1,0 +1,1 @@
+"""Class lists and scores from an LMS, and how the students on them sign in."""

@@ -1,0 +1,1 @@
+"""Pages for staff (`importing`, `roster`) and for students (`signing_in`)."""
