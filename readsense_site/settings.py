@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "readsense_site.readings",
     "readsense_site.nirs",
     "readsense_site.lab",
+    "readsense_site.rosters",
     "readsense_site.tracking",
     "readsense_site.courses",
     "readsense_site.jobs",
@@ -80,6 +81,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "readsense_site.rosters.middleware.KeepToCourse",
 ]
 ROOT_URLCONF = "readsense_site.urls"
 TEMPLATES = [
@@ -156,6 +158,7 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_SESSION_REMEMBER = False
 # A whole lecture hall joins at once from one campus address. Failures per account stay tightly limited.
 ACCOUNT_RATE_LIMITS = {"signup": "600/m/ip", "login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
+ACCOUNT_RATE_LIMITS |= {"wrong_code": "60/m/ip", "mailed_link": "600/m/ip,3/15m/key,20/d/key"}
 
 CAN_SEND_MAIL = bool(env("EMAIL_URL", default=""))
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))

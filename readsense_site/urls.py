@@ -10,6 +10,7 @@ APPS = [
     "readings",
     "questions",
     "teaching",
+    "rosters",
     "lab",
     "nirs",
     "terms",

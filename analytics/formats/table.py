@@ -120,7 +120,11 @@ def likeliest_header(grid: Grid) -> int:
 
 
 def table_at(
-    grid: Grid, header_row: int, keep: Callable[[str], bool] | None = None, names: Row | None = None, totals: Sequence[str] = TOTALS
+    grid: Grid,
+    header_row: int,
+    keep: Callable[[str], bool] | None = None,
+    names: Row | None = None,
+    totals: Sequence[str] = TOTALS,
 ) -> Table:
     """The rows below `header_row`, in the columns that `keep` accepts (leaving some out saves memory).
 

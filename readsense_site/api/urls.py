@@ -1,6 +1,6 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from readsense_site.api import teaching, views
+from readsense_site.api import scores, teaching, views
 
 app_name = "api"
 of_student = [
@@ -9,6 +9,7 @@ of_student = [
     path("pages/<int:page_id>/", views.reading_report, name="reading"),
     path("answers/", teaching.student_answers, name="student_answers"),
     path("guidance/", teaching.student_guidance, name="student_guidance"),
+    path("scores/", scores.student_scores, name="student_scores"),
     path("visits/", views.visits, name="visits"),
     path("visits/<int:visit_id>/timeline/", views.timeline, name="timeline"),
     path("visits/<int:visit_id>/fixations/", views.fixations, name="fixations"),
@@ -25,6 +26,7 @@ in_course: list[URLPattern | URLResolver] = [
     path("pages/<int:page_id>/how-long/", teaching.how_long, name="how_long"),
     path("students/", views.students, name="students"),
     path("students/<int:student_id>/", include(of_student)),
+    path("scores/", scores.class_scores, name="class_scores"),
     path("topics/", views.topics, name="topics"),
     path("interests/", views.interests, name="interests"),
 ]

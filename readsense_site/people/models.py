@@ -54,7 +54,9 @@ class UserManager(BaseUserManager["User"]):
 
 class User(AbstractBaseUser):
     person = models.OneToOneField(Person, models.CASCADE, related_name="user")
-    email = models.EmailField(unique=True)
+    email = models.EmailField(
+        unique=True, null=True, blank=True, help_text="Null for an account that a roster made for one course"
+    )
     is_active = models.BooleanField(default=True)
     is_instructor = models.BooleanField(default=False, help_text="May create courses")
     is_researcher = models.BooleanField(default=False, help_text="May create studies")

@@ -38,7 +38,9 @@ def course_only_user(entry: Entry) -> User:
     if entry.awaits_proof:
         set_apart(entry)
     person = entry.enrolment.person
-    user, _ = User.objects.get_or_create(person=person, defaults={"email": None, "password": make_password(None)})
+    user, _ = User.objects.get_or_create(
+        person=person, defaults={"email": None, "password": make_password(None)}
+    )
     if user.email or person.enrolments.count() > 1:
         raise CourseOnlyError
     return user

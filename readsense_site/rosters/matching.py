@@ -47,7 +47,9 @@ class Members:
     """Everyone in a course, by what a row might know of them."""
 
     def __init__(self, course: Course) -> None:
-        everyone = course.enrolments.exclude(role=Role.ANONYMOUS).select_related("person__user", "roster_entry")
+        everyone = course.enrolments.exclude(role=Role.ANONYMOUS).select_related(
+            "person__user", "roster_entry"
+        )
         everyone = everyone.defer("roster_entry__scores").order_by("pk")
         self.students = {each.person_id: each for each in everyone if not each.is_staff}
         self.staff_addresses = {account_address(each) for each in everyone if each.is_staff} - {""}

@@ -33,4 +33,6 @@ class KeepToCourse(MiddlewareMixin):
 
 
 def explain(request: HttpRequest, is_refusal: bool) -> HttpResponse:
-    return render(request, "rosters/course_only.html", {"is_refusal": is_refusal}, status=403 if is_refusal else 200)
+    return render(
+        request, "rosters/course_only.html", {"is_refusal": is_refusal}, status=403 if is_refusal else 200
+    )

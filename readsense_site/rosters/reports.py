@@ -70,7 +70,11 @@ def score_table(group: Group) -> tuple[list[str], list[list[object]]]:
     kinds = {"sis": "Student ID", "lms": "LMS id", "login": "Username", "email": "Email"}
     titles = [f"{item} (out of {item.max_points:g})" if item.max_points else str(item) for item in items]
     rows: list[list[object]] = [
-        [entry.name, *map(entry.ids.get, kinds), *(_last(entry.scores.get(str(item.pk), ())) for item in items)]
+        [
+            entry.name,
+            *map(entry.ids.get, kinds),
+            *(_last(entry.scores.get(str(item.pk), ())) for item in items),
+        ]
         for entry in entries_of(group)
     ]
     return ["Name", *kinds.values(), *titles], rows

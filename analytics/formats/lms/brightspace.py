@@ -41,7 +41,9 @@ def read(table: Table) -> Gradebook:
 def _item(table: Table, title: str, displays: dict[str, tuple[str, str]]) -> tuple[Item, list[Score]]:
     best = min(displays, key=_DISPLAYS.index)
     column, details = displays[best]
-    out_of = re.search(rf"(?i)\b{'Weight' if best == 'weighted grade' else 'MaxPoints'}:({NUMBER})", details)
+    out_of = re.search(
+        rf"(?i)\b{'Weight' if best == 'weighted grade' else 'Max ?Points'}: ?({NUMBER})", details
+    )
     most = maximum(out_of[1] if out_of else None, table)
     if best == "scheme symbol":
         most = 100.0 if table.text(column).str.ends_with("%").any() else None

@@ -25,7 +25,7 @@ def read(table: Table) -> Gradebook:
     if table.find("n correct", "EarnedPoints"):
         return quiz_report("canvas", people, _answers(people))
     notes = table.filter(~table.row_numbers.is_in(people.table.row_numbers.implode()))
-    is_points_row = notes.text(table.columns[0]).str.to_lowercase() == "points possible"
+    is_points_row = notes.optional_text("Student", "LastName").str.to_lowercase() == "points possible"
     points, policies = notes.filter(is_points_row), notes.filter(notes.optional_text("ID") == "")
     columns = []
     for written, column in named_columns(people):
@@ -56,8 +56,9 @@ def _questions(people: People) -> Iterator[tuple[Item, list[Score]]]:
         next_written, next_column = columns[position + 1]
         if found := _QUESTION.fullmatch(written):
             # A classic question is followed by its scores, under its maximum.
-            if (most := maximum(next_written, table)) is not None:
-                yield Item(found[2].strip(), most, found[1]), read_scores(table, next_column)
+            if not _QUESTION.fullmatch(next_written) and column_key(next_written) != "ncorrect":
+                item = Item(found[2].strip(), maximum(next_written, table), found[1])
+                yield item, read_scores(table, next_column)
         elif column_key(next_written) == "earnedpoints" and 2 <= position < len(columns) - 2:
             # New Quizzes repeat ItemID, ItemType, the question, EarnedPoints and Status.
             item_id = next(filter(None, table.text(columns[position - 2][1])), None)

@@ -82,7 +82,11 @@ def read_people(table: Table, lms: str) -> People:
         student = _student(row, number, alone, lms)
         words = [row[role] for role in NAMING if row.get(role) and not is_number(row[role])]
         is_summary = len(words) == 1 and _SUMMARY.fullmatch(words[0]) is not None
-        kept.append(bool(student.name or student.ids) and not is_summary and not _is_stand_in(student))
+        kept.append(
+            any(map(str.isalnum, student.name + "".join(student.ids.values())))
+            and not is_summary
+            and not _is_stand_in(student)
+        )
         if kept[-1]:
             students.append(student)
         else:

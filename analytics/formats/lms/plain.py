@@ -16,8 +16,8 @@ _NOT_A_SCORE = re.compile(
 )
 _SURELY_A_SCORE = re.compile(r"(?i)\b(quiz|exam|test|assignment|homework|essay|score|grade|mark|points)")
 _OUT_OF = re.compile(
-    rf"(?is)(.*?\S) ?(?:[(\[](?:/|out of|max\.?:?) ?({NUMBER})[)\]]|[(\[]({NUMBER}) ?(?:pts|points|marks)[)\]]"
-    rf"|(?<!\d)/ ?({NUMBER}))"
+    rf"(?is)(.*?\S) ?(?:[(\[](?:/|out of|max\.?:?) ?({NUMBER})[)\]]"
+    rf"|[(\[]({NUMBER}) ?(?:pts|points|marks)[)\]]|(?<!\d)/ ?({NUMBER}))"
 )
 
 

@@ -1,5 +1,6 @@
 """Recognises which system a table of students comes from, and reads it."""
 
+from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
@@ -11,6 +12,7 @@ from analytics.formats.lms.people import header_row
 from analytics.formats.table import open_grid, table_at
 
 SYSTEMS = (canvas, brightspace, blackboard, moodle)
+_PLAIN = str.maketrans("（）［］\xa0", "()[] ")
 MAX_ROWS = 200_000
 MAX_NAME_CHARACTERS = 20_000  # Canvas heads a column with a question's whole text
 
@@ -29,4 +31,5 @@ def read_gradebook(path: Path | str) -> Gradebook:
         raise InputError(f"A column's name is longer than {MAX_NAME_CHARACTERS:,} characters.")
     if not len(table):
         raise InputError("The file has column names but no students.")
+    table = replace(table, header=[name.translate(_PLAIN) for name in table.header])
     return next((system for system in SYSTEMS if system.recognises(table)), plain).read(table)

@@ -34,7 +34,7 @@ def read_scores(table: Table, column: str) -> list[Score]:
 
 
 def _bare(table: Table, column: str) -> pl.Series:
-    return table.text(column).str.replace(r"\s*%$", "")
+    return table.text(column).str.normalize("NFKC").str.replace(r"\s*%$", "")
 
 
 def _in_words(cell: str) -> Score:
@@ -54,4 +54,6 @@ def maximum(text: str | None, table: Table) -> float | None:
     """A number within a column's name, which a spreadsheet leaves as the LMS wrote it."""
     thousands = r"[.,]" if table.decimal == "," else ","
     text = re.sub(rf"(?<=[1-9]){thousands}(?=\d{{3}}(\D|$))|(?<=\d0){thousands}(?=000)", "", text or "")
-    return float(text.replace(",", ".")) if re.fullmatch(r"\d{1,9}([.,]\d+)?", text) else None
+    return (
+        float(text.replace(",", ".")) if re.fullmatch(r"\d{1,9}([.,]\d+)?([eE][-+]?\d\d?)?", text) else None
+    )

@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from readsense_site.courses.models import Enrolment
+from readsense_site.courses.models import Course, Enrolment
 from readsense_site.rosters import reports
 from readsense_site.rosters.models import Entry
 
@@ -29,3 +29,9 @@ def scores_panel(context: template.RequestContext, student: Enrolment) -> dict[s
         "quizzes": quizzes,
         "is_unlisted": not entry and Entry.objects.filter(enrolment__course=student.course_id).exists(),
     }
+
+
+@register.inclusion_tag("rosters/on_the_list.html", takes_context=True)
+def roster_ways_in(context: template.RequestContext, course: Course) -> dict[str, Any]:
+    has_roster = Entry.objects.filter(enrolment__course=course).exists()
+    return {"has_roster": has_roster, "next": context.request.get_full_path()}

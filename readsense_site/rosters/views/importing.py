@@ -80,4 +80,5 @@ def _choices(form: QueryDict, gradebook: Gradebook) -> importing.Choices:
 def _sentence(outcome: importing.Outcome) -> str:
     scores = f", with scores for {outcome.items:,} item{pluralize(outcome.items)}" if outcome.items else ""
     rest = f" Left out {outcome.left_out:,} row{pluralize(outcome.left_out)}." if outcome.left_out else ""
-    return f"Added {outcome.added:,} student{pluralize(outcome.added)} and updated {outcome.updated:,}{scores}.{rest}"
+    added = f"{outcome.added:,} student{pluralize(outcome.added)}"
+    return f"Added {added} and updated {outcome.updated:,}{scores}.{rest}"

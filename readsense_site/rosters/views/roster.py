@@ -21,7 +21,11 @@ from readsense_site.web.listing import listing
 
 def frame(viewer: Enrolment) -> dict[str, Any]:
     course = viewer.course
-    return {"course": course, "sections": course.sections.all(), "viewed_section_id": viewer.viewed_section_id}
+    return {
+        "course": course,
+        "sections": course.sections.all(),
+        "viewed_section_id": viewer.viewed_section_id,
+    }
 
 
 def unlisted(group: Group) -> QuerySet[Enrolment]:

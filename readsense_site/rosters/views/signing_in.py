@@ -34,7 +34,9 @@ def next_path(request: HttpRequest) -> str:
 
 
 def ways_in(request: HttpRequest, error: str = "", status: int = 200) -> HttpResponse:
-    return render(request, "rosters/sign_in.html", {"next": next_path(request), "error": error}, status=status)
+    return render(
+        request, "rosters/sign_in.html", {"next": next_path(request), "error": error}, status=status
+    )
 
 
 @login_not_required
