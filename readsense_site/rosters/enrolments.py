@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db import transaction
 from django.db.models.signals import post_delete, post_save, pre_save
 from django.dispatch import receiver
 
@@ -9,6 +10,7 @@ from readsense_site.courses.models import Enrolment, Role
 from readsense_site.people.models import Person, User
 from readsense_site.rosters import accounts, identities
 from readsense_site.rosters.matching import account_address
+from readsense_site.rosters.models import Entry
 
 
 @receiver(pre_save, sender=Enrolment)
@@ -26,10 +28,10 @@ def take_listed_place(instance: Enrolment, created: bool, **_: Any) -> None:
             accounts.move(entry, instance)
 
 
-@receiver(post_delete, sender=Enrolment)
-def forget(instance: Enrolment, **_: Any) -> None:
-    """A student who exists only through the roster leaves nothing behind."""
-    had_ids, _counts = identities.in_course(instance.course_id).filter(person=instance.person_id).delete()
-    person = Person.objects.filter(pk=instance.person_id, enrolments=None, user__email__isnull=True)
-    if had_ids or person.filter(user__isnull=False).exists():
-        person.delete()
+@receiver(post_delete, sender=Entry)
+def forget(instance: Entry, **_: Any) -> None:
+    """A student who exists only through the roster leaves nothing behind. Their enrolment goes next."""
+    student = instance.enrolment
+    identities.in_course(student.course_id).filter(person=student.person_id).delete()
+    orphan = Person.objects.filter(pk=student.person_id, enrolments=None, user__email__isnull=True)
+    transaction.on_commit(orphan.delete)

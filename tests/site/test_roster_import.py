@@ -78,12 +78,14 @@ def test_two_quizzes_keep_their_own_questions(world):
     assert scores_seen(client_of(world.instructor), entry_of("Ada").enrolment) == [3, 2]
 
 
-def test_a_removed_student_or_course_leaves_nobody_behind(world):
+def test_a_removed_student_or_course_leaves_nobody_behind(world, django_capture_on_commit_callbacks):
     before = Person.objects.count()
-    import_file(world)
-    members.remove(entry_of("Ada Roe").enrolment)
+    import_file(world, "Name,Email\nAda Roe,ada@uni.example\nNo Id,\nS,student@example.org\n")
+    with django_capture_on_commit_callbacks(execute=True):
+        members.remove(entry_of("Ada Roe").enrolment)
     assert Person.objects.count() == before + 1
-    world.course.delete()
+    with django_capture_on_commit_callbacks(execute=True):
+        world.course.delete()
     assert (Person.objects.count(), Identity.objects.count()) == (before, 0)
 
 

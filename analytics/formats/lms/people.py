@@ -113,7 +113,7 @@ def _student(row: dict[str, str], number: int, alone: set[str], lms: str) -> Stu
 
 def _id(kind: str, cell: str, row_number: int) -> str:
     if kind == "email":
-        return address[0].lower().removeprefix("mailto:") if (address := _ADDRESS.search(cell)) else ""
+        return address[0].lower().removeprefix("mailto:") if (address := _ADDRESS.search(cell[:500])) else ""
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.I):
         raise InputError(
             f"Row {row_number} has the id “{cell}”, which a spreadsheet has rounded. Use the original export."
