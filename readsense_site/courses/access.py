@@ -5,6 +5,7 @@ from django.shortcuts import get_object_or_404
 
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Course, Enrolment, Page
+from readsense_site.courses.pages import shown_pages
 from readsense_site.people.models import User
 
 
@@ -27,7 +28,7 @@ def staff_course(user: User, course_id: int) -> Course:
 
 def staff_and_page(user: User, course_id: int, page_id: int) -> tuple[Enrolment, Page]:
     viewer = staff_member(user, course_id)
-    return viewer, get_object_or_404(viewer.course.pages, pk=page_id)
+    return viewer, get_object_or_404(shown_pages(viewer.course), pk=page_id)
 
 
 def viewer_and_student(user: User, course_id: int, student_id: int) -> tuple[Enrolment, Enrolment]:

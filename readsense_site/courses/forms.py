@@ -6,6 +6,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 
 from readsense_site.courses.models import TITLE_CHARACTERS, Course, Page, Topic
+from readsense_site.courses.pages import shown_topics
 
 DEFAULT_PORTS = {"http": 80, "https": 443}
 
@@ -75,7 +76,7 @@ class TopicForm(forms.Form):
         centre = dict(zip("xyz", topic.staff_centre or (), strict=False))
         super().__init__(data, initial={"name": topic.name, **centre})
         self.fields["name"].widget.attrs["placeholder"] = str(topic)
-        others = topic.course.topics.exclude(pk=topic.pk).select_related("heading")
+        others = shown_topics(topic.course).exclude(pk=topic.pk).select_related("heading")
         self.fields["merge_into"].queryset = others  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
@@ -97,4 +98,5 @@ class RetagForm(forms.Form):
     def __init__(self, data: Any, page: Page) -> None:
         super().__init__(data)
         self.fields["blocks"].queryset = page.blocks.all()  # type: ignore[attr-defined]
-        self.fields["topic"].queryset = page.course.topics.select_related("heading")  # type: ignore[attr-defined]
+        topics = shown_topics(page.course).select_related("heading")
+        self.fields["topic"].queryset = topics  # type: ignore[attr-defined]

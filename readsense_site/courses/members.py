@@ -4,6 +4,7 @@ from django.db import transaction
 
 from readsense_site.courses import changes
 from readsense_site.courses.models import Course, Enrolment, Role, StaffInvitation
+from readsense_site.courses.pages import delete_pages, made_by_staff
 from readsense_site.people.models import Person
 
 
@@ -39,5 +40,8 @@ def accept_invitation(invitation: StaffInvitation, person: Person) -> bool:
 @transaction.atomic
 def remove(enrolment: Enrolment) -> None:
     """Also deletes all that was recorded about them in this course."""
+    course = enrolment.course
+    opened = list(course.pages.filter(visits__enrolment=enrolment).values_list("pk", flat=True).distinct())
     enrolment.delete()
-    changes.class_changed(enrolment.course)
+    delete_pages(course, course.pages.filter(pk__in=opened, visits=None).exclude(made_by_staff(course)))
+    changes.class_changed(course)

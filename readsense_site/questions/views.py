@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from analytics.visit import BlockKind
 from readsense_site.courses import changes
 from readsense_site.courses.access import staff_and_page, staff_course
+from readsense_site.courses.pages import shown_pages
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.questions.forms import QuestionForm
 from readsense_site.questions.models import Question
@@ -34,7 +35,7 @@ class PassageRow:
 
 def pages(request: SignedInRequest, course_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
-    counted = course.pages.annotate(count=Count("questions")).order_by("origin", "pk")
+    counted = shown_pages(course).annotate(count=Count("questions")).order_by("origin", "pk")
     return render(request, "questions/pages.html", {"course": course, "pages": counted})
 
 

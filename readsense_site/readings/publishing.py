@@ -13,6 +13,7 @@ from analytics.errors import InputError
 from readsense_site.courses import changes
 from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_ids, stored_form
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
+from readsense_site.courses.pages import delete_pages
 from readsense_site.people.models import new_code
 from readsense_site.readings.models import Reading, Source, Upload, Version
 
@@ -100,11 +101,7 @@ def store_snapshot(reading: Reading, keyed_ids: list[tuple[str, int]]) -> None:
 
 @transaction.atomic
 def delete_reading(reading: Reading) -> None:
-    """With all that was recorded on it, and the topics that only it had."""
     page = reading.page
     changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
-    topic_ids = list(page.course.topics.filter(blocks__page=page).values_list("pk", flat=True).distinct())
-    page.delete()
-    page.course.topics.filter(pk__in=topic_ids, blocks=None).delete()
-    changes.topics_changed(page.course_id)
+    delete_pages(page.course, Page.objects.filter(pk=page.pk))
     changes.course_changed(page.course_id)

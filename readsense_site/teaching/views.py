@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from readsense_site.courses.access import staff_course
+from readsense_site.courses.pages import shown_topics
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.teaching.models import Level, TopicLevel
 from readsense_site.teaching.reports.guidance import Guidance, guidance
@@ -24,7 +25,7 @@ def page_guidance(request: HttpRequest) -> Reply:
 
 def levels(request: SignedInRequest, course_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
-    topics = course.topics.filter(radius__isnull=False).select_related("heading", "staff_level")
+    topics = shown_topics(course).filter(radius__isnull=False).select_related("heading", "staff_level")
     if request.method != "POST":
         return render(
             request, "teaching/levels.html", {"course": course, "topics": topics, "levels": Level.choices}

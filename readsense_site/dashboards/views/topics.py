@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from readsense_site.courses import topics as edits
 from readsense_site.courses.access import staff_and_page, staff_course, staff_member
 from readsense_site.courses.forms import RetagForm, TopicForm
+from readsense_site.courses.pages import shown_pages, shown_topics
 from readsense_site.dashboards.interest_figures import topic_space
 from readsense_site.dashboards.panels import class_panel, class_revision
 from readsense_site.people.accounts import SignedInRequest
@@ -29,10 +30,10 @@ def topics(request: SignedInRequest, course_id: int) -> HttpResponse:
 
 def topic(request: SignedInRequest, course_id: int, topic_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
-    topic = get_object_or_404(course.topics, pk=topic_id)
+    topic = get_object_or_404(shown_topics(course), pk=topic_id)
     form = TopicForm(request.POST or None, topic)
     if not form.is_valid():
-        pages = course.pages.filter(blocks__topic=topic).distinct()
+        pages = shown_pages(course).filter(blocks__topic=topic).distinct()
         return render(
             request, "dashboards/topic.html", {"course": course, "topic": topic, "form": form, "pages": pages}
         )

@@ -8,6 +8,7 @@ from django.db.models import Count
 
 from readsense_site.courses.groups import Group, viewed_group
 from readsense_site.courses.models import Enrolment
+from readsense_site.courses.pages import shown_pages, shown_topics
 from readsense_site.results.classes import shared_summaries
 from readsense_site.results.models import CourseSummary, PageSummary
 from readsense_site.results.reports.wording import Wording
@@ -75,7 +76,7 @@ def page_rows(group: Group) -> list[PageRow]:
     summaries = {pk: rest for pk, *rest in stored.values_list("page", *fields)}
     return [
         PageRow(page.pk, str(page), page.origin + page.path, *summaries.get(page.pk, (0, 0, None, None)))
-        for page in group.course.pages.all()
+        for page in shown_pages(group.course)
     ]
 
 
@@ -94,9 +95,8 @@ def student_rows(group: Group) -> list[StudentRow]:
 
 def topic_rows(viewer: Enrolment) -> list[TopicRow]:
     wording, topic_s = Wording(viewer), course_summary(viewed_group(viewer)).topic_s
-    topics = (
-        viewer.course.topics.select_related("heading").annotate(count=Count("blocks")).filter(count__gt=0)
-    )
+    shown = shown_topics(viewer.course) if viewer.is_staff else viewer.course.topics
+    topics = shown.select_related("heading").annotate(count=Count("blocks")).filter(count__gt=0)
     return [
         TopicRow(
             each.pk,

@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef
 
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Block, Course, Enrolment, Page
+from readsense_site.courses.pages import shown_pages
 from readsense_site.questions.models import Question, Rating
 from readsense_site.results.tally import Tally
 from readsense_site.teaching.models import Outline
@@ -85,4 +86,4 @@ def pages_by_relevance(course: Course) -> list[Page]:
         count, is_set = readers.get(page.pk, 0), page.is_hosted or page.pk in asked
         return count > 0 or page.pk in rated, is_set, 0 if is_set else count, page.pk
 
-    return sorted(course.pages.all(), key=relevance, reverse=True)
+    return sorted(shown_pages(course), key=relevance, reverse=True)
