@@ -44,4 +44,20 @@ def remove(enrolment: Enrolment) -> None:
     opened = list(course.pages.filter(visits__enrolment=enrolment).values_list("pk", flat=True).distinct())
     enrolment.delete()
     delete_pages(course, course.pages.filter(pk__in=opened, visits=None).exclude(made_by_staff(course)))
+    forget_if_unknown([enrolment.person_id])
+    if enrolment.is_staff:  # They have seen the links
+        course.invitations.all().delete()
     changes.class_changed(course)
+
+
+@transaction.atomic
+def delete_course(course: Course) -> None:
+    """In one transaction, so that a visit which begins meanwhile cannot make it fail."""
+    person_ids = list(course.enrolments.values_list("person", flat=True))
+    course.delete()
+    forget_if_unknown(person_ids)
+
+
+def forget_if_unknown(person_ids: list[int]) -> None:
+    """Without an account or a course, only a name and a host site's id would be left of them."""
+    Person.objects.filter(pk__in=person_ids, user=None, enrolments=None).delete()

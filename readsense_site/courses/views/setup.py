@@ -105,6 +105,10 @@ def remove_member(request: SignedInRequest, course_id: int, member_id: int) -> H
     member = get_object_or_404(course.enrolments.exclude(person=request.user.person), pk=member_id)
     members.remove(member)
     messages.success(request, f"{member} is no longer in the course.")
+    if member.is_staff:
+        messages.info(
+            request, "Open invitations are cancelled. Replace the signing secret if your site uses it."
+        )
     return redirect("courses:settings" if member.is_staff else "dashboards:students", course_id)
 
 
@@ -114,7 +118,7 @@ def delete_course(request: SignedInRequest, course_id: int) -> HttpResponse:
     if request.POST.get("title", "").strip() != course.title:
         messages.error(request, "Nothing was deleted: the title that you typed differs from the course's.")
         return redirect("courses:settings", course_id)
-    course.delete()
+    members.delete_course(course)
     messages.success(request, f"{course} and all its data are deleted.")
     return redirect("/")
 
