@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import jwt
 from django.core import signing
+from django.utils.crypto import salted_hmac
 
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Course, Enrolment, Role
@@ -18,17 +19,26 @@ CLOCK_LEEWAY_S = 120
 SALT = "readsense.reader"
 
 
+def grounds(enrolment: Enrolment) -> str:
+    """A digest of what a token was given for. Tokens renew themselves, so only a change in this ends one."""
+    course, account = enrolment.course, getattr(enrolment.person, "user", None)
+    secret = "" if enrolment.role == Role.ANONYMOUS else course.signing_secret
+    facts = f"{course.key} {secret} {account.password if account else ''}"
+    return salted_hmac(SALT, facts, algorithm="sha256").hexdigest()[:16]
+
+
 def issue_token(enrolment: Enrolment) -> str:
-    return signing.dumps([enrolment.pk, enrolment.course.key], salt=SALT)
+    return signing.dumps([enrolment.pk, grounds(enrolment)], salt=SALT)
 
 
 def token_holder(token: str) -> Enrolment | None:
     try:
-        enrolment_id, course_key = signing.loads(token, salt=SALT, max_age=TOKEN_LIFETIME)
+        enrolment_id, given_for = signing.loads(token, salt=SALT, max_age=TOKEN_LIFETIME)
     except signing.BadSignature:
         return None
-    enrolments = Enrolment.objects.select_related("course", "person").exclude(person__user__is_active=False)
-    return enrolments.filter(pk=enrolment_id, course__key=course_key).first()
+    enrolments = Enrolment.objects.select_related("course", "person__user")
+    enrolment = enrolments.exclude(person__user__is_active=False).filter(pk=enrolment_id).first()
+    return enrolment if enrolment and grounds(enrolment) == given_for else None
 
 
 def require_holder(token: str) -> Enrolment:
