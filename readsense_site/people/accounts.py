@@ -55,7 +55,8 @@ def sign_in_link(user: User) -> str:
 def person_known_as(issuer: str, subject: str, name: str) -> Person:
     new_person: dict[str, Any] = {"person": lambda: Person.objects.create(name=name)}
     identity, _ = Identity.objects.get_or_create(issuer=issuer, subject=subject, defaults=new_person)
-    if name and name != identity.person.name:
+    # Any instructor can sign a token, and an account's name shows in other courses too.
+    if name and name != identity.person.name and not hasattr(identity.person, "user"):
         identity.person.name = name
         identity.person.save(update_fields=["name"])
     return identity.person
