@@ -58,6 +58,8 @@ def open_visit(hello: Hello, headers: Mapping[str, str]) -> OpenVisit:
 def find_page(course: Course, origin: str, path: str) -> Page:
     if page := course.pages.filter(origin=origin, path=path).first():
         return page
+    if not origin:
+        raise Refused("origin", "This reading has been deleted.")
     if course.pages.count() >= MAX_PAGES_PER_COURSE:
         raise Refused("size", f"The course has reached its limit of {MAX_PAGES_PER_COURSE:,} pages.")
     return course.pages.get_or_create(origin=origin, path=path)[0]

@@ -1,0 +1,70 @@
+"""What was handed out stops working when its grounds end."""
+
+import time
+
+import jwt
+import pytest
+from django.conf import settings
+from django.urls import reverse
+
+from readsense_site.courses.members import enrol
+from readsense_site.courses.models import Role
+from readsense_site.people.models import Identity, Person
+from readsense_site.readings.publishing import delete_reading
+from readsense_site.tracking.refusals import Refused
+from readsense_site.tracking.tokens import host_token_holder, issue_token, token_holder
+from tests.world import agree, publish_reading, start_visit
+
+
+def named_by_host(course, subject="s1", name="Hosted Student"):
+    claims = {"sub": subject, "name": name, "exp": time.time() + 60}
+    return host_token_holder(course, jwt.encode(claims, course.signing_secret))
+
+
+def test_a_removed_colleague_cannot_come_back_by_an_invitation_that_they_saw(client, world):
+    colleague = enrol(world.course, world.other_instructor.person, Role.STAFF)
+    link = reverse("courses:join_staff", args=[world.course.invitations.create().code])
+    client.force_login(world.instructor)
+    client.post(reverse("courses:remove_member", args=[world.course.pk, colleague.pk]))
+    client.force_login(world.other_instructor)
+    assert client.post(link).status_code == 404
+
+
+def test_a_new_password_ends_the_snippets_sign_in(world):
+    token = issue_token(world.enrolment)
+    assert token_holder(token) == world.enrolment
+    world.student.set_password("after the library computer")
+    world.student.save()
+    assert token_holder(token) is None
+
+
+def test_a_new_signing_secret_ends_what_the_old_one_gave_but_keeps_anonymous_readers(client, world):
+    anonymous = enrol(world.course, Person.objects.create(), Role.ANONYMOUS)
+    tokens = [issue_token(named_by_host(world.course)), issue_token(anonymous)]
+    client.force_login(world.instructor)
+    client.post(reverse("courses:replace_secret", args=[world.course.pk]))
+    assert [token_holder(token) for token in tokens] == [None, anonymous]
+
+
+def test_a_host_site_cannot_rename_an_account(world):
+    Identity.objects.create(issuer=f"course:{world.course.key}", subject="s1", person=world.student.person)
+    assert named_by_host(world.course, name="Someone Else") == world.enrolment
+    assert Person.objects.get(pk=world.student.person_id).name == "Student"
+
+
+def test_names_and_ids_that_only_a_course_knew_go_with_the_student_or_the_course(client, world):
+    accounts = set(Person.objects.all())
+    first, second = (named_by_host(world.course, subject) for subject in ("s1", "s2"))
+    client.force_login(world.instructor)
+    client.post(reverse("courses:remove_member", args=[world.course.pk, first.pk]))
+    assert set(Person.objects.all()) == accounts | {second.person}
+    client.post(reverse("courses:delete", args=[world.course.pk]), {"title": "Statistics"})
+    assert (set(Person.objects.all()), Identity.objects.count()) == (accounts, 0)
+
+
+def test_a_deleted_reading_is_not_brought_back_by_a_tab_that_is_still_open(world):
+    page = publish_reading(world.course)
+    delete_reading(page.reading)
+    with pytest.raises(Refused, match="deleted"):
+        start_visit(agree(world.enrolment), page.path, settings.SITE_URL)
+    assert not world.course.pages.exists()
