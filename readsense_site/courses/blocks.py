@@ -27,7 +27,9 @@ def block_ids(page: Page, seen: Sequence[SeenBlock]) -> list[int]:
         ids = find(page, seen)  # Another worker may have added them meanwhile
         if NO_BLOCK in ids and page.blocks.count() + ids.count(NO_BLOCK) <= MAX_BLOCKS_PER_PAGE:
             add_missing(page, seen, ids)
-            changes.topics_changed(page.course_id)
+            # Placing topics reruns the whole class, too much for each greeting by name in a known section.
+            if page.blocks.filter(topic__isnull=False, topic__radius=None).exists():
+                changes.topics_changed(page.course_id)
     return ids
 
 

@@ -10,7 +10,7 @@ from django.db import transaction
 from analytics.pointer.interests import interest_matrix, merge_interests
 from analytics.pointer.topics import place_topics, sphere_radii
 from readsense_site.courses import changes
-from readsense_site.courses.models import Block, Course, Topic
+from readsense_site.courses.models import Block, Course, Enrolment, Topic
 from readsense_site.results.tally import Array, Tally
 
 
@@ -47,14 +47,14 @@ def place_course_topics(course: Course) -> None:
         changes.course_changed(course.pk)
 
 
-def find_interests(course_id: int, focus: Tally) -> Interests:
-    spheres = list(
-        Topic.objects.filter(course=course_id, radius__isnull=False).values_list("pk", "centre", "radius")
-    )
+def find_interests(student: Enrolment, focus: Tally) -> Interests:
+    placed = Topic.objects.filter(course=student.course_id, radius__isnull=False)
+    spheres = list(placed.values_list("pk", "centre", "radius"))
     if not spheres or not len(focus.block_ids):
         return Interests()
     topic_ids, centres, radii = (np.array(column) for column in zip(*spheres, strict=True))
-    blocks = Block.objects.filter(topic__course=course_id, topic__in=topic_ids.tolist()).order_by("pk")
+    opened = Block.objects.filter(page__in=student.page_summaries.values("page"))
+    blocks = opened.filter(topic__in=topic_ids.tolist()).order_by("pk")
     ids, topic_of, words = np.array(blocks.values_list("pk", "topic", "words"), np.int64).reshape(-1, 3).T
     focus_s = focus.over(ids).per_block["focus_s"]
     read = focus_s > 0

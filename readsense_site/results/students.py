@@ -72,7 +72,7 @@ def summarise_page(results: Sequence[VisitResult]) -> StudentPageSummary | None:
 def summarise_course(student: Enrolment) -> StudentSummary:
     pages = list(student.page_summaries.defer("layout"))
     focus = add_up(Tally.from_bytes(page.tally, only=["focus_s"]) for page in pages)
-    interests = find_interests(student.course_id, focus)
+    interests = find_interests(student, focus)
     return StudentSummary(
         enrolment=student,
         pages=len(pages),

@@ -21,7 +21,7 @@ from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.people.models import Person
 from readsense_site.results.classes import typical_layout
-from readsense_site.results.models import VisitResult
+from readsense_site.results.models import StudentSummary, VisitResult
 from readsense_site.results.tally import Tally, add_up
 from readsense_site.results.tasks import warm_up
 from readsense_site.tracking.ingest import ingest
@@ -342,3 +342,14 @@ def test_ids_from_another_course_are_not_found_under_ones_own(client, world):
         f"read/{page.pk}/",
     ):
         assert client.get(f"/courses/{world.other_course.pk}/{path}").status_code == 404, path
+
+
+def test_a_greeting_by_name_does_not_send_the_whole_class_to_be_recomputed(world, notes):
+    read(world.enrolment, notes, NOTES)
+    run_jobs()
+    before = StudentSummary.objects.get().updated_at
+    read(world.classmate_enrolment, notes, [*NOTES, Block(text_hash=77, words=30)])
+    run_jobs()
+    own, classmates = StudentSummary.objects.order_by("pk")
+    assert own.updated_at == before
+    assert sum(words for _, words, _ in classmates.topics.values()) > 160
