@@ -29,7 +29,9 @@ def no_consent() -> Refused:
 def parse(body: bytes | str, shape: type[Message]) -> Message:
     # PostgreSQL cannot store NUL, which JSON can only carry as this escape.
     text = body.encode() if isinstance(body, str) else body
+    if rb"\u0000" in text:  # After an escaped backslash, it is plain text
+        text = rb"\\".join(part.replace(rb"\u0000", rb"\ufffd") for part in text.split(rb"\\"))
     try:
-        return msgspec.json.decode(text.replace(rb"\u0000", rb"\ufffd"), type=shape)
+        return msgspec.json.decode(text, type=shape)
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise Refused("malformed", str(error)) from None
