@@ -1,6 +1,7 @@
 // Loaded by every page.
 import { drawCharts } from "../charts";
 import { followRevision, onFreshContent } from "../live";
+import { dropRepeat } from "../submitting";
 
 onFreshContent(drawCharts);
 followRevision();
@@ -19,3 +20,4 @@ document.addEventListener("submit", (event) => {
   const question = (event.target as HTMLElement).dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
+document.addEventListener("submit", dropRepeat);
