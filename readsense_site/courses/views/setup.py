@@ -102,7 +102,8 @@ def invite(request: SignedInRequest, course_id: int) -> HttpResponse:
 def remove_member(request: SignedInRequest, course_id: int, member_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
     # Nobody removes themselves, so a course always keeps a member of staff.
-    member = get_object_or_404(course.enrolments.exclude(person=request.user.person), pk=member_id)
+    others = course.enrolments.exclude(person=request.user.person)
+    member = get_object_or_404(others.select_related("person"), pk=member_id)  # The person may go too
     members.remove(member)
     messages.success(request, f"{member} is no longer in the course.")
     if member.is_staff:
