@@ -47,6 +47,11 @@ def test_the_track_holds_unread_blocks_of_own_and_adjacent_topics_from_simple_to
     assert [row["topic"] for row in guidance(world)["track"]] == ["Coast"]
 
 
+def test_a_site_that_allows_no_inference_has_no_tracks(world, page, settings):
+    settings.INFERENCE_ALLOWED = False
+    assert guidance(world)["track"] == []
+
+
 def test_a_student_sees_all_that_staff_see_about_them(world, page):
     ask(page, "comets")
     sit(world.enrolment, page, 5, False)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Max
 from django.http import HttpResponse
 
@@ -46,7 +47,11 @@ def five_answers(request: SignedInRequest, viewer: Enrolment) -> Context:
 
 def student_panel(student: Enrolment, viewer: Enrolment) -> Context:
     """For teaching/student.html."""
-    return {"records": page_records(student, viewer), "guidance": guidance(student, viewer)}
+    return {
+        "records": page_records(student, viewer),
+        "guidance": guidance(student, viewer),
+        "offers_track": settings.INFERENCE_ALLOWED,
+    }
 
 
 def student_revision(student: Enrolment) -> object:

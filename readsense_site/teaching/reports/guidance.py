@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db.models import F, Q
 
 from analytics.pointer.tracks import simple_to_hard, target_topics, was_read
@@ -51,7 +52,7 @@ def guidance(student: Enrolment, viewer: Enrolment, uses_reading: bool = True) -
     summary = visible_summary(student, viewer) if uses_reading else None
     wrong = student.answers.exclude(choice=F("question__right_choice")).order_by("-answered_at", "question")
     reread = {pk: f"Missed: {text}" for pk, text in wrong.values_list("question__block", "question__text")}
-    track = personal_track(student, summary, set(reread)) if summary else {}
+    track = personal_track(student, summary, set(reread)) if summary and settings.INFERENCE_ALLOWED else {}
     blocks = Block.objects.select_related("page").in_bulk([*reread, *track])
     wording = Wording(viewer)
     topics = wording.topic_names()
