@@ -44,7 +44,7 @@ def press(tab, name, role="button"):
 def import_roster(tab):
     """Returns each student's personal code."""
     press(tab, "Students", "link")
-    tab.get_by_role("link", name=re.compile("roster", re.IGNORECASE)).first.click()
+    tab.get_by_role("link", name="Import a roster").first.click()
     file = {"name": "class.csv", "mimeType": "text/csv", "buffer": ROSTER.encode()}
     tab.get_by_label("Roster, gradebook or quiz report").set_input_files(file)
     press(tab, "Preview")
