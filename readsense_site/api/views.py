@@ -8,6 +8,8 @@ from readsense_site.api.endpoints import about_class, about_student, about_user
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.people.models import User
+from readsense_site.profiles.reports.rows import ProfileRow, profile_rows
+from readsense_site.profiles.reports.student import Profile, profile
 from readsense_site.results.reports import course, gaze, page, student, visit
 
 
@@ -71,10 +73,10 @@ def readers(viewer: Enrolment, page_id: int) -> list[page.ReadingRow]:
     return page.reader_rows(get_object_or_404(viewer.course.pages.all(), pk=page_id), viewer)
 
 
-@about_class(course.StudentRow, many=True)
-def students(viewer: Enrolment) -> list[course.StudentRow]:
+@about_class(ProfileRow, many=True)
+def students(viewer: Enrolment) -> list[ProfileRow]:
     """The class list"""
-    return course.student_rows(viewed_group(viewer))
+    return profile_rows(viewed_group(viewer))
 
 
 @about_class(course.TopicRow, many=True)
@@ -94,6 +96,12 @@ def interests(viewer: Enrolment) -> course.ClassInterests:
 def student_report(reader: Enrolment, viewer: Enrolment) -> student.StudentReport:
     """One student: pages, patterns, interests and areas of interest"""
     return student.student_report(reader, viewer)
+
+
+@about_student(Profile)
+def student_profile(reader: Enrolment, _viewer: Enrolment) -> Profile:
+    """One student's shared lab indicators, and the estimates about them"""
+    return profile(reader)
 
 
 @about_student(student.MatrixRow, many=True)

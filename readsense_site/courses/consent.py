@@ -21,14 +21,18 @@ def notice(course_title: str, is_named: bool) -> list[str]:
     ]
 
 
+def log_choice(enrolment: Enrolment, purpose: str, granted: bool, subject: str = "") -> None:
+    Consent.objects.create(
+        enrolment=enrolment, purpose=purpose, subject=subject, granted=granted, notice_version=NOTICE_VERSION
+    )
+
+
 @transaction.atomic
 def record_choice(enrolment: Enrolment, purpose: Purpose, granted: bool) -> None:
     field = f"shares_{purpose}"
     setattr(enrolment, field, granted)
     if Enrolment.objects.filter(pk=enrolment.pk).exclude(**{field: granted}).update(**{field: granted}):
-        Consent.objects.create(
-            enrolment=enrolment, purpose=purpose, granted=granted, notice_version=NOTICE_VERSION
-        )
+        log_choice(enrolment, purpose, granted)
         changes.students_changed([enrolment.pk])
         changes.pages_changed(
             enrolment.course.pages.filter(visits__enrolment=enrolment).values_list("pk", flat=True)

@@ -100,11 +100,16 @@ class Purpose(models.TextChoices):
     GAZE = "gaze", "Webcam gaze"
 
 
+# Chosen for each link to a lab study, where a Purpose is chosen once for the whole course.
+LAB_RESULTS = "lab"
+
+
 class Consent(models.Model):
     """An append-only log of choices."""
 
     enrolment = models.ForeignKey(Enrolment, models.CASCADE, related_name="consents")
-    purpose = models.CharField(max_length=10, choices=Purpose)
+    purpose = models.CharField(max_length=10, choices=[*Purpose.choices, (LAB_RESULTS, "Lab results")])
+    subject = models.TextField(blank=True, help_text="For lab results, the one link that the choice covers")
     granted = models.BooleanField()
     notice_version = models.IntegerField()
     chosen_at = models.DateTimeField(auto_now_add=True)

@@ -1,5 +1,6 @@
 """A finished run's tables and plots."""
 
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -36,9 +37,12 @@ class Estimate(NamedTuple):
     fold: int
 
 
-def estimates(run: Run) -> list[Estimate]:
+def estimates(run: Run, participant_ids: Iterable[int] | None = None) -> list[Estimate]:
     """Each trial's class, as estimated by the fold that held its participant out."""
     classes = LABELINGS[run.parameters["labeling"]].classes
+    trials = run.trials.all()
+    if participant_ids is not None:
+        trials = trials.filter(recording__participant__in=participant_ids)
     return [
         Estimate(
             participant=trial.recording.participant.code,
@@ -51,7 +55,7 @@ def estimates(run: Run) -> list[Estimate]:
             vote_share=max(trial.vote_shares),
             fold=trial.fold + 1,
         )
-        for trial in run.trials.select_related("recording__participant")
+        for trial in trials.select_related("recording__participant")
         if trial.vote_shares and trial.fold is not None
     ]
 

@@ -13,6 +13,8 @@ from readsense_site.dashboards import figures, interest_figures
 from readsense_site.dashboards.panels import class_panel, class_revision
 from readsense_site.dashboards.views.teaching import five_answers
 from readsense_site.people.accounts import SignedInRequest
+from readsense_site.profiles.reports import revisions
+from readsense_site.profiles.reports.rows import ProfileRow, columns_panel, profile_rows
 from readsense_site.results.reports import course as reports
 from readsense_site.web.exports import csv_response, rows_as_csv, tidy
 from readsense_site.web.listing import listing
@@ -59,14 +61,16 @@ def students(request: SignedInRequest, course_id: int) -> HttpResponse:
     course, group = viewer.course, viewed_group(viewer)
 
     def context() -> dict[str, Any]:
-        rows = reports.student_rows(group)
+        rows = profile_rows(group)
         return class_panel(viewer) | {
+            **columns_panel(rows),
             "students": len(rows),
             "readers": sum(row.pages is not None for row in rows),
             "listing": listing(request, rows, STUDENT_COLUMNS),
         }
 
-    return render_live(request, "dashboards/students.html", class_revision(course), context)
+    revision = f"{class_revision(course)} {revisions.class_revision(group)}"
+    return render_live(request, "dashboards/students.html", revision, context)
 
 
 def interests(request: SignedInRequest, course_id: int) -> HttpResponse:
@@ -102,8 +106,7 @@ def pages_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
 def students_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
     return rows_as_csv(
         "students",
-        reports.StudentRow,
-        reports.student_rows(viewed_group(staff_member(request.user, course_id))),
+        ProfileRow, profile_rows(viewed_group(staff_member(request.user, course_id)))
     )
 
 

@@ -15,6 +15,8 @@ from readsense_site.dashboards.panels import behaviour_panel, heat_panel
 from readsense_site.dashboards.views.teaching import student_panel, student_revision
 from readsense_site.jobs import outbox
 from readsense_site.people.accounts import SignedInRequest
+from readsense_site.profiles.reports import revisions
+from readsense_site.profiles.reports.student import profile_panel
 from readsense_site.readings.models import Reading
 from readsense_site.results.models import StudentSummary
 from readsense_site.results.reports import gaze as gaze_reports
@@ -40,6 +42,7 @@ def render_watched(
     viewer: Enrolment,
     student: Enrolment,
     context: Callable[[], Context],
+    also_follows: str = "",
 ) -> HttpResponse:
     """A live page about one student, whose analysis goes first while it is open."""
     outbox.hurry(changes.UPDATE_STUDENT, student.pk)
@@ -47,7 +50,7 @@ def render_watched(
         "updated_at", flat=True
     )
     revision = (updates.first() if may_see_results(viewer, student) else None, student_revision(student))
-    return render_live(request, template, revision, lambda: who(viewer, student) | context())
+    return render_live(request, template, (*revision, also_follows), lambda: who(viewer, student) | context())
 
 
 def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
@@ -58,6 +61,7 @@ def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpRe
         results = visit_reports.visible_results(student, viewer)
         shown: Context = {
             **student_panel(student, viewer),
+            **profile_panel(student, viewer, request.GET.get("trial", "")),
             "report": report,
             "readings": Reading.objects.filter(page__course=viewer.course)
             .select_related("page")
@@ -75,7 +79,8 @@ def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpRe
             }
         return shown
 
-    return render_watched(request, "dashboards/student.html", viewer, student, context)
+    profile = revisions.student_revision(student, viewer)
+    return render_watched(request, "dashboards/student.html", viewer, student, context, profile)
 
 
 def reading(request: SignedInRequest, course_id: int, student_id: int, page_id: int) -> HttpResponse:

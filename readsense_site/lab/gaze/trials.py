@@ -28,9 +28,7 @@ def pictures(trial: Trial, shown: range) -> dict[str, Any]:
     fixations["area"] = areas[0]
     drawn: dict[str, Any] = {"words": words.to_dicts(), "has_samples": bool(samples.shape[1])}
     if np.isfinite(fixations["x"]).any():
-        boxes, texts = _word_boxes(words, areas[1:].T, fixations["text"])
-        screen = result.parameters["screen"]
-        canvas = drawing.canvas(fixations["x"], fixations["y"], unit, boxes, texts, trial.stimulus, screen)
+        canvas = _canvas(trial, fixations, words, areas)
         drawn |= {
             "canvas": canvas,
             "path": drawing.scan_path(canvas, fixations, shown),
@@ -42,6 +40,22 @@ def pictures(trial: Trial, shown: range) -> dict[str, Any]:
     if np.isfinite(samples[1:]).any() or np.isfinite([fixations["x"], fixations["pupil_size"]]).any():
         drawn["signal_figure"] = figures.signal(*_part(samples, fixations, blinks, shown), units)
     return drawn
+
+
+def path_picture(trial: Trial, shown: range) -> dict[str, Any]:
+    """The scan path alone, or nothing if the fixations have no positions."""
+    fixations = _arrays(rows_of(trial, "fixations"), trial)
+    if not np.isfinite(fixations["x"]).any():
+        return {}
+    [areas] = result_file.read_arrays(trial.result, f"areas/{trial.index}")
+    canvas = _canvas(trial, fixations, rows_of(trial, "words"), areas)
+    return {"canvas": canvas, "path": drawing.scan_path(canvas, fixations | {"area": areas[0]}, shown)}
+
+
+def _canvas(trial: Trial, fixations: Columns, words: pl.DataFrame, areas: Any) -> drawing.Canvas:
+    boxes, texts = _word_boxes(words, areas[1:].T, fixations["text"])
+    unit, screen = trial.row["position_unit"], trial.result.parameters["screen"]
+    return drawing.canvas(fixations["x"], fixations["y"], unit, boxes, texts, trial.stimulus, screen)
 
 
 def _arrays(events: pl.DataFrame, trial: Trial) -> dict[str, Any]:
