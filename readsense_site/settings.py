@@ -43,6 +43,8 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest pa
 
 INSTALLED_APPS = [
     "readsense_site.server",
+    "readsense_site.demo",
+    "readsense_site.profiles",
     "readsense_site.teaching",
     "readsense_site.predictions",
     "readsense_site.results",

@@ -13,6 +13,7 @@ APPS = [
     "rosters",
     "lab",
     "nirs",
+    "profiles",
     "terms",
     "dashboards",
     "api",

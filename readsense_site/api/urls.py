@@ -5,6 +5,7 @@ from readsense_site.api import scores, teaching, views
 app_name = "api"
 of_student = [
     path("", views.student_report, name="student"),
+    path("profile/", views.student_profile, name="student_profile"),
     path("interest-matrix/", views.interest_matrix, name="matrix"),
     path("pages/<int:page_id>/", views.reading_report, name="reading"),
     path("answers/", teaching.student_answers, name="student_answers"),

@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from readsense_site.demo.course import create_demo_course
+from readsense_site.demo.profiles import link_when_imported
 from readsense_site.demo.roster import add_roster
 from readsense_site.lab.demo import create_demo_study
 from readsense_site.nirs import demo as nirs_demo
@@ -24,9 +25,10 @@ def open_demo() -> dict[str, User]:
         instructor = User.objects.create_user(f"instructor@{DOMAIN}", "Demo Instructor", is_instructor=True)
         student = User.objects.create_user(f"student@{DOMAIN}", "Demo Student")
         researcher = User.objects.create_user(f"researcher@{DOMAIN}", "Demo Researcher", is_researcher=True)
-        add_roster(create_demo_course(instructor.person, student.person), student)
-        create_demo_study(researcher)
-        nirs_demo.create_demo_study(researcher)
+        course = create_demo_course(instructor.person, student.person)
+        add_roster(course, student)
+        reading_study = create_demo_study(researcher)
+        link_when_imported(course, reading_study, nirs_demo.create_demo_study(researcher))
     return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
 
 

@@ -25,9 +25,10 @@ def link_when_imported(course: Course, *studies: Study) -> None:
 def link_participants(admission_id: int) -> None:
     """Simulated students share. The demo's own student is left with a request to answer."""
     if (admission := Admission.objects.filter(pk=admission_id, links=None).first()) is None:
-        return
+        return None
     if progress(admission.study).files_waiting:
-        return outbox.enqueue(LINK_JOB, [admission_id], RETRY_S)
+        outbox.enqueue(LINK_JOB, [admission_id], RETRY_S)
+        return
     group = Group(admission.course)
     simulated = group.students.filter(person__is_simulated=True).order_by(
         F("shares_gaze").desc(nulls_last=True), "pk"

@@ -21,7 +21,7 @@ class OneLinkForm(forms.Form):
 class TableForm(forms.Form):
     table = forms.FileField(
         label="Table of links",
-        help_text="CSV or Excel, with a column “Participant” and a column “Student ID”, “Username” or “Email”.",
+        help_text="CSV or Excel, with the columns “Participant” and “Student ID”, “Username” or “Email”.",
     )
 
     def clean_table(self) -> Rows:

@@ -75,11 +75,15 @@ def _propose(
     code: str, ids: Sequence[str], participants: Sequence[Participant], students: Collection[Enrolment]
 ) -> Proposal:
     if len(participants) != 1:
-        problem = "Several participants have such a code." if participants else "No participant has this code."
+        problem = (
+            "Several participants have such a code." if participants else "No participant has this code."
+        )
     elif not ids:
         problem = "The row has no id or address. Names are never matched."
     elif len(students) != 1:
-        problem = "This fits several students." if students else "No student of the course has this id or address."
+        problem = (
+            "This fits several students." if students else "No student of the course has this id or address."
+        )
     else:
         return Proposal(code, ids, participants[0], next(iter(students)))
     return Proposal(code, ids, problem=problem)

@@ -63,8 +63,10 @@ def test_another_studys_admission_is_no_way_in(client, world, admission):
     "content",
     [
         "Participant,Email,Student ID\nP01,student@example.org,\nP02,,4711\n",
-        "Links, spring\n\nstudent id;CODE;e-mail\n;p1;Student@Example.org\n;;\n004711;P02;\n".encode("utf-16"),
-        'Subject\tName\tUsername\nP01\tClassmate\tstudent@example.org\nP02\tStudent\t4711.0\n',
+        "Links, spring\n\nstudent id;CODE;e-mail\n;p1;Student@Example.org\n;;\n004711;P02;\n".encode(
+            "utf-16"
+        ),
+        "Subject\tName\tUsername\nP01\tClassmate\tstudent@example.org\nP02\tStudent\t4711.0\n",
     ],
 )
 def test_a_table_links_the_same_however_it_was_saved(client, admission, content):
@@ -111,7 +113,10 @@ def test_only_a_preview_is_saved_and_it_replaces_no_link(client, world, admissio
     assert linked() == set()
     shown = preview(client, admission, "Code,Email\nP01,student@example.org")
     link(second, world.enrolment)
-    assert "Left out 1" in client.post(url("save", admission), {"pairs": shown.context["signed"]}, follow=True).text
+    assert (
+        "Left out 1"
+        in client.post(url("save", admission), {"pairs": shown.context["signed"]}, follow=True).text
+    )
     assert linked() == {("P02", "Student")}
     assert "Unlink it first" in preview(client, admission, "Code,Email\nP01,student@example.org").text
 

@@ -79,7 +79,9 @@ def test_a_shared_profile_is_the_same_for_staff_and_the_student(world, p2):
     link(p2, world.enrolment, is_shared=True)
     shown = profile(world.staff, world.enrolment)
     assert shown == profile(world.enrolment, world.enrolment)
-    fixations = next(each for each in shown["eye_tracking"][0]["indicators"] if "fixation_dur" in each["name"])
+    fixations = next(
+        each for each in shown["eye_tracking"][0]["indicators"] if "fixation_dur" in each["name"]
+    )
     assert [fixations[key] for key in ("value", "lowest", "median", "highest")] == [200, 100, 300, 500]
     ability, fnirs = shown["estimates"]
     assert ability["overall"] == {"text": "", "value": 61.5, "error": 4.25}
@@ -97,7 +99,10 @@ def test_a_shared_profile_is_the_same_for_staff_and_the_student(world, p2):
 
 def test_the_class_list_csv_and_api_have_the_same_figures(world, p2):
     link(p2, world.enrolment, is_shared=True)
-    client, wanted = signed_in(world.staff), {"ability": 61.5, "ability_error": 4.25, "fnirs": "understood in 2 of 3"}
+    client, wanted = (
+        signed_in(world.staff),
+        {"ability": 61.5, "ability_error": 4.25, "fnirs": "understood in 2 of 3"},
+    )
     wanted["lab_fixation_duration_ms"] = 200.0
     assert row(world).items() >= wanted.items()
     other, own = csv.DictReader(client.get(f"/courses/{world.course.pk}/students.csv").text.splitlines())
@@ -185,7 +190,9 @@ def test_the_class_list_counts_answers_ratings_and_shared_gaze(world):
         VisitResult.objects.filter(visit=visit).update(gaze_quality={"problems": problems})
     assert row(world)["webcam_visits"] is None
     record_choice(student, Purpose.GAZE, True)
-    assert row(world).items() >= {"answers": 2, "right_answers": 1, "mean_rating": 4, "webcam_visits": 1}.items()
+    assert (
+        row(world).items() >= {"answers": 2, "right_answers": 1, "mean_rating": 4, "webcam_visits": 1}.items()
+    )
 
 
 def test_queries_do_not_grow_with_the_linked_students(world, study):

@@ -105,8 +105,7 @@ def pages_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
 
 def students_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
     return rows_as_csv(
-        "students",
-        ProfileRow, profile_rows(viewed_group(staff_member(request.user, course_id)))
+        "students", ProfileRow, profile_rows(viewed_group(staff_member(request.user, course_id)))
     )
 
 

@@ -1,19 +1,20 @@
 """The class list, with a few figures from each part of the profile."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Avg, Count, F, Q, QuerySet
+from django.db.models import Avg, Count, F, Q
 
 from readsense_site.courses.groups import Group
-from readsense_site.courses.models import Enrolment
 from readsense_site.profiles.reports import estimates
 from readsense_site.profiles.reports.eye_tracking import readers_of
 from readsense_site.profiles.sharing import shared_links
 from readsense_site.questions.models import Answer, Rating
 from readsense_site.results.models import VisitResult
 from readsense_site.results.reports.course import StudentRow, student_rows
+
+Figures = list[tuple[int, dict[str, Any]]]  # A student's id, and some fields of their row
 
 ESTIMATED = {
     "ability": estimates.ABILITY,
@@ -56,7 +57,8 @@ class ProfileRow(StudentRow):
 
 def profile_rows(group: Group) -> list[ProfileRow]:
     rows = {row.id: ProfileRow(**vars(row)) for row in student_rows(group)}
-    parts = [*_course_figures(group.students, group.sharing_gaze), *_lab_figures(group.students)]
+    student_ids = group.students.values_list("pk", flat=True)
+    parts = [*_gaze_figures(group), *answer_figures(student_ids), *_lab_figures(student_ids)]
     for student_id, figures in parts:
         if student_id in rows:  # Or else they joined a moment ago
             vars(rows[student_id]).update(figures)
@@ -72,28 +74,29 @@ def columns_panel(rows: Sequence[ProfileRow]) -> dict[str, Any]:
     }
 
 
-def _course_figures(
-    students: QuerySet[Enrolment], sharing_gaze: QuerySet[Enrolment]
-) -> list[tuple[int, dict[str, Any]]]:
-    usable_gaze = VisitResult.objects.filter(visit__enrolment__in=sharing_gaze, gaze_quality__problems=[])
-    answers = Answer.objects.filter(enrolment__in=students).values(student=F("enrolment"))
-    ratings = Rating.objects.filter(enrolment__in=students).values(student=F("enrolment"))
+def _gaze_figures(group: Group) -> Figures:
+    usable = VisitResult.objects.filter(visit__enrolment__in=group.sharing_gaze, gaze_quality__problems=[])
+    counts = usable.values_list("visit__enrolment").annotate(Count("pk"))
+    return [(student_id, {"webcam_visits": count}) for student_id, count in counts]
+
+
+def answer_figures(student_ids: Iterable[int]) -> Figures:
+    answers = Answer.objects.filter(enrolment__in=student_ids).values("enrolment")
+    ratings = Rating.objects.filter(enrolment__in=student_ids).values("enrolment")
     is_right = Q(choice=F("question__right_choice"))
     totals: list[Any] = [
-        *usable_gaze.values(student=F("visit__enrolment")).annotate(webcam_visits=Count("pk")),
         *answers.annotate(answers=Count("pk"), right_answers=Count("pk", filter=is_right)),
         *ratings.annotate(mean_rating=Avg("step")),
     ]
-    return [(row.pop("student"), row) for row in totals]
+    return [(row.pop("enrolment"), row) for row in totals]
 
 
-def _lab_figures(students: QuerySet[Enrolment]) -> list[tuple[int, dict[str, Any]]]:
-    """Where a student has several studies or models, the later in this list wins: their newest link."""
-    student_ids = students.values_list("pk", flat=True)
+def _lab_figures(student_ids: Iterable[int]) -> Figures:
+    """Of a student's several studies, the newest link comes last, and so is the one shown."""
     links = list(shared_links(student_ids))
     readers = readers_of(recording__participant__in=[link.participant_id for link in links])
     means = {reader.participant.pk: reader.means for reader in readers}
-    figures: list[tuple[int, dict[str, Any]]] = []
+    figures: Figures = []
     for link in links:
         if own := means.get(link.participant_id):
             study = link.participant.study

@@ -6,6 +6,7 @@ from typing import Any
 from readsense_site.courses.models import Enrolment
 from readsense_site.profiles.reports.estimates import Finding, findings
 from readsense_site.profiles.reports.eye_tracking import EyeTracking, eye_tracking, scan_path
+from readsense_site.profiles.reports.rows import answer_figures
 from readsense_site.profiles.sharing import links_of, shared_links
 
 
@@ -32,6 +33,7 @@ def profile_panel(student: Enrolment, viewer: Enrolment, trial_id: str) -> dict[
             for link in links
             if (found := eye_tracking(link.participant))
         ],
+        "given": {name: value for _, part in answer_figures([student.pk]) for name, value in part.items()},
         "open_requests": [link for link in asked if link.is_shared is None],
         "answered_requests": [link for link in asked if link.is_shared is not None],
     }

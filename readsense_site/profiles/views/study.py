@@ -41,7 +41,7 @@ def courses(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = own_study(request.user, study_id)
     admitted = study.admissions.select_related("course")
     if len(admitted) == 1:
-        return redirect("profiles:links", study.pk, admitted[0].pk)
+        return links(request, study.pk, admitted[0].pk)
     return render(request, "profiles/courses.html", {"study": study, "admissions": admitted})
 
 
