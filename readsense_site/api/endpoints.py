@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.generics import get_object_or_404
@@ -18,6 +19,16 @@ Report = Callable[..., Any]
 Decorator = Callable[[Report], Callable[..., Response]]
 
 SECTION = OpenApiParameter("section", description="A section's name. The default is the whole class.")
+
+
+class UnionSchema(OpenApiSerializerFieldExtension):
+    """Describes a row's field such as `float | str`."""
+
+    target_class = "rest_framework_dataclasses.fields.UnionField"
+
+    def map_serializer_field(self, auto_schema: Any, direction: object) -> dict[str, Any]:
+        fields = self.target.child_fields.values()
+        return {"oneOf": [auto_schema._map_serializer_field(field, direction) for field in fields]}
 
 
 def endpoint(row_type: type, many: bool, call: Report, *parameters: OpenApiParameter) -> Decorator:

@@ -25,7 +25,7 @@ def link_when_imported(course: Course, *studies: Study) -> None:
 def link_participants(admission_id: int) -> None:
     """Simulated students share. The demo's own student is left with a request to answer."""
     if (admission := Admission.objects.filter(pk=admission_id, links=None).first()) is None:
-        return None
+        return
     if progress(admission.study).files_waiting:
         outbox.enqueue(LINK_JOB, [admission_id], RETRY_S)
         return

@@ -34,6 +34,15 @@ class Proposal:
         return None
 
     @property
+    def awaits_account(self) -> bool:
+        """Whether the request must wait, as `sharing.links_of` has it."""
+        student = self.student
+        if student is None or student.person.is_simulated:
+            return False
+        entry = getattr(student, "roster_entry", None)
+        return not account_address(student) or bool(entry and entry.awaits_proof)
+
+    @property
     def is_unverified(self) -> bool:
         """Whether the match rests on an address that someone typed when they signed up."""
         student = self.student

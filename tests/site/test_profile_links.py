@@ -6,12 +6,15 @@ from django.urls import reverse
 
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
+from readsense_site.people.models import User
 from readsense_site.profiles.models import Link
 from readsense_site.profiles.sharing import links_of
+from readsense_site.rosters.accounts import connect
 from readsense_site.rosters.identities import issuer
 from readsense_site.rosters.models import Entry
 from tests.lab_world import new_study
 from tests.profile_world import admit, link
+from tests.roster_world import import_file
 
 
 @pytest.fixture
@@ -129,3 +132,18 @@ def test_an_account_that_has_not_proved_its_roster_line_is_not_asked(world, admi
     assert links_of([world.enrolment.pk]).exists()
     Entry.objects.filter(pk=entry.pk).update(enrolment=world.classmate_enrolment)
     assert not links_of([world.enrolment.pk])
+
+
+def test_a_course_only_account_is_asked_once_it_becomes_the_students_own(client, world, admission):
+    import_file(world, "Name,Student ID\nNew Comer,88")
+    entry = Entry.objects.get(name="New Comer")
+    shown = preview(client, admission, "Code,Student ID\nP01,88")
+    assert "an account of their own" in shown.text
+    client.post(url("save", admission), {"pairs": shown.context["signed"]})
+    client.force_login(User.objects.create(person=entry.enrolment.person, email=None))
+    assert "P01" not in client.get(f"/courses/{world.course.pk}/", follow=True).text
+    agreeing = reverse("profiles:choose", args=[world.course.pk, Link.objects.get().pk])
+    assert client.post(agreeing, {"share": "yes"}).status_code == 404
+    connect(entry, world.stranger)
+    client.force_login(world.stranger)
+    assert "Share your lab results?" in client.get(f"/courses/{world.course.pk}/", follow=True).text

@@ -50,7 +50,7 @@ class Finding:
 
 def findings(student_ids: Iterable[int], shared: Sequence[Link]) -> dict[int, list[Finding]]:
     """By student, from their course's models and these links. Within a subject, the lab's come first."""
-    found = defaultdict(list)
+    found: dict[int, list[Finding]] = defaultdict(list)
     in_lab, by_nirs = of_participants([link.participant_id for link in shared]), _comprehension(shared)
     for link in reversed(shared):
         found[link.enrolment_id] += _by_model(in_lab.get(link.participant_id, []))

@@ -8,6 +8,7 @@ from readsense_site.profiles.reports.estimates import Finding, findings
 from readsense_site.profiles.reports.eye_tracking import EyeTracking, eye_tracking, scan_path
 from readsense_site.profiles.reports.rows import answer_figures
 from readsense_site.profiles.sharing import links_of, shared_links
+from readsense_site.rosters.matching import account_address
 
 
 @dataclass
@@ -26,6 +27,7 @@ def profile_panel(student: Enrolment, viewer: Enrolment, trial_id: str) -> dict[
     """For profiles/student.html and requests.html. Staff never learn of a link that is not shared."""
     links = list(shared_links([student.pk]))
     asked = list(links_of([student.pk])) if viewer == student else []
+    is_course_only = viewer == student and not account_address(student)
     return {
         "findings": findings([student.pk], links).get(student.pk, []),
         "labs": [
@@ -34,6 +36,7 @@ def profile_panel(student: Enrolment, viewer: Enrolment, trial_id: str) -> dict[
             if (found := eye_tracking(link.participant))
         ],
         "given": {name: value for _, part in answer_figures([student.pk]) for name, value in part.items()},
+        "needs_own_account": is_course_only and student.course.admissions.exists(),
         "open_requests": [link for link in asked if link.is_shared is None],
         "answered_requests": [link for link in asked if link.is_shared is not None],
     }
