@@ -8,7 +8,7 @@ import zipfile
 import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -57,12 +57,13 @@ class Grid(ABC):
     def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame: ...
 
 
-def open_grid(path: Path) -> Grid:
+def open_grid(path: Path, known_keys: Set[str] = frozenset()) -> Grid:
+    """`known_keys`, of columns to expect, settle the separator where free text holds the other ones."""
     is_workbook = read_start(path, 4) in _WORKBOOK_SIGNATURES
     grid = (
         Sheet(read_bytes(path))
         if is_workbook
-        else DelimitedText(decode(read_bytes(path)).encode(errors="replace"))
+        else DelimitedText(decode(read_bytes(path)).encode(errors="replace"), known_keys)
     )
     if not any(map(any, grid.head)):
         raise InputError("The file is empty.")
@@ -115,10 +116,12 @@ def _check_workbook_size(book: zipfile.ZipFile) -> None:
 
 
 class DelimitedText(Grid):
-    def __init__(self, utf8: bytes) -> None:
+    def __init__(self, utf8: bytes, known_keys: Set[str] = frozenset()) -> None:
         self._data = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         start = "".join(islice(self._lines(0), HEAD_ROWS))
-        self._separator = max(SEPARATORS, key=lambda separator: _fit(start, separator))
+        self._separator = max(
+            SEPARATORS, key=lambda mark: (_known(start, mark, known_keys), _fit(start, mark))
+        )
         self.head, self._offsets = [], [0]
         buffer = io.BytesIO(self._data)
         for row in islice(_split((line.decode() for line in buffer), self._separator), HEAD_ROWS):
@@ -186,6 +189,14 @@ def _split(lines: Iterator[str], separator: str, strict: bool = False) -> Iterat
         raise InputError(
             f"The table has a quote mark that is not closed, or a huge cell ({error})."
         ) from error
+
+
+def _known(start: str, separator: str, keys: Set[str]) -> int:
+    """The most known column names that a separator finds in one line. A space is part of many names."""
+    lines = start.split("\n") if keys and separator != " " else [""]
+    return max(
+        len({column_key(cell.strip('" ')) for cell in line.split(separator, 30)} & keys) for line in lines
+    )
 
 
 def _fit(start: str, separator: str) -> tuple[bool, int]:

@@ -97,6 +97,26 @@ def test_connecting_an_account_brings_the_reading_along_and_keeps_a_refusal(worl
     assert Group(world.course).students.count() == 3
 
 
+def test_staff_pair_an_account_only_with_an_entry_that_nobody_has_used(world):
+    import_file(world)
+    with_code("Ada Roe")
+    for name in ("Ada Roe", "Bo Lund"):
+        form = {"student": world.enrolment.pk, "entry": entry_of(name).pk}
+        client_of(world.instructor).post(reverse("rosters:pair", args=[world.course.pk]), form)
+    assert (entry_of("Bo Lund").enrolment, entry_of("Bo Lund").awaits_proof) == (world.enrolment, True)
+
+
+def test_a_listed_student_moves_to_a_new_account_with_a_password(world):
+    import_file(world)
+    client, finish = with_code("Ada Roe", with_account="")[0], reverse("rosters:finish")
+    assert "Create an account" in client.get(finish).text
+    form = {"name": "Ada", "email": "ada@home.example", "password1": "tides lag the moon", "next": finish}
+    assert client.post(reverse("account_signup"), form).url == finish
+    client.post(finish)
+    student = entry_of("Ada Roe").enrolment
+    assert (student.person.user.email, scores_seen(client, student)) == ("ada@home.example", [17])
+
+
 def test_a_mailed_link_works_once_and_asking_is_limited(world, settings, tmp_path):
     settings.CAN_SEND_MAIL, settings.EMAIL_FILE_PATH = True, tmp_path
     settings.EMAIL_BACKEND = "django.core.mail.backends.filebased.EmailBackend"

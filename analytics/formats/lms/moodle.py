@@ -1,6 +1,7 @@
 """Moodle: the grade export, the participants list and a quiz's grades report."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -17,6 +18,7 @@ _DISPLAYS = (
     "letter|buchstabe|lettre|letra|lettera",
 )
 _GRADE = re.compile(rf"(?is)(.*\S) \((?:{'|'.join(f'({names})' for names in _DISPLAYS)})\)")
+_PERCENTAGE = 3  # Its group in _GRADE
 # An activity's name starts with its type and a colon; a category's total has none.
 _TOTAL = re.compile(r"(?i)(?!\w+: ?\S)(.* (total|gesamt)|(totale?|totaal|summe) .*)|cursustotaal")
 _QUESTION = re.compile(rf"(?i)([^\W\d]{{1,2}}\.? ?\d+) ?/ ?({NUMBER})")
@@ -32,8 +34,10 @@ _DATE_FORMATS = [
 
 def recognises(table: Table) -> bool:
     is_participants = {"firstname", "emailaddress", "groups"} <= set(map(column_key, table.header))
-    has_grades = any(found and not found[3] for found in map(_GRADE.fullmatch, table.header))
-    is_export = table.find("Last downloaded from this course") and any(map(_GRADE.fullmatch, table.header))
+    has_grades = any(found and found[2] for found in map(_GRADE.fullmatch, table.header))
+    is_export = table.find("Email address", "E-Mail-Adresse", "Last downloaded from this course") and any(
+        map(_GRADE.fullmatch, table.header)
+    )
     return bool(has_grades or is_export or _is_quiz(table) or (is_participants and len(table.header) <= 5))
 
 
@@ -45,13 +49,19 @@ def read(table: Table) -> Gradebook:
     people = read_people(table, "moodle")
     if _is_quiz(table):
         return quiz_report("moodle", people, _answers(people))
-    columns, last = [], ("", 0)
+    displays: dict[tuple[str, int], dict[int, str]] = {}
+    uses: Counter[str] = Counter()
     for written, column in named_columns(people):
         if (found := _GRADE.fullmatch(written)) and not _TOTAL.fullmatch(found[1]):
-            title, display = found[1], found.lastindex or 0
-            if title != last[0] or display <= last[1]:  # Two activities may share a name
-                columns.append((Item(title, 100.0 if found[3] else None), read_scores(people.table, column)))
-            last = title, display
+            uses[written] += 1  # Two activities may share a name
+            displays.setdefault((found[1], uses[written]), {})[found.lastindex or 0] = column
+    columns = [
+        (
+            Item(title, 100.0 if min(shown) == _PERCENTAGE else None),
+            read_scores(people.table, shown[min(shown)]),
+        )
+        for (title, _), shown in displays.items()
+    ]
     return gradebook("moodle", people, columns)
 
 

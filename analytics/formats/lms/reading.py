@@ -8,7 +8,7 @@ from analytics.errors import InputError
 from analytics.formats.content import read_chunks
 from analytics.formats.lms import blackboard, brightspace, canvas, moodle, plain
 from analytics.formats.lms.gradebook import MAX_BYTES, MAX_SCORES, Gradebook, NoPeopleError
-from analytics.formats.lms.people import header_row
+from analytics.formats.lms.people import KNOWN_KEYS, header_row
 from analytics.formats.table import open_grid, table_at
 
 SYSTEMS = (canvas, brightspace, blackboard, moodle)
@@ -22,7 +22,7 @@ def read_gradebook(path: Path | str) -> Gradebook:
     path = Path(path)
     if any(size > MAX_BYTES for size in accumulate(map(len, read_chunks(path)))):
         raise NoPeopleError(f"The file holds more than {MAX_BYTES >> 20} MB. Export it in parts.")
-    grid = open_grid(path)
+    grid = open_grid(path, KNOWN_KEYS)
     # A last row that starts with "Sum" may be a student; `read_people` can tell.
     table = table_at(grid, header_row(grid), totals=())
     if len(table) > MAX_ROWS or len(table) * len(table.header) > 3 * MAX_SCORES:

@@ -1,6 +1,7 @@
 """Score cells and maxima. A blank is never a zero."""
 
 import re
+import unicodedata
 
 import polars as pl
 
@@ -52,8 +53,9 @@ def holds_scores(table: Table, column: str) -> bool:
 
 def maximum(text: str | None, table: Table) -> float | None:
     """A number within a column's name, which a spreadsheet leaves as the LMS wrote it."""
+    text = unicodedata.normalize("NFKC", text or "")
     thousands = r"[.,]" if table.decimal == "," else ","
-    text = re.sub(rf"(?<=[1-9]){thousands}(?=\d{{3}}(\D|$))|(?<=\d0){thousands}(?=000)", "", text or "")
+    text = re.sub(rf"(?<=[1-9]){thousands}(?=\d{{3}}(\D|$))|(?<=\d0){thousands}(?=000)", "", text)
     return (
         float(text.replace(",", ".")) if re.fullmatch(r"\d{1,9}([.,]\d+)?([eE][-+]?\d\d?)?", text) else None
     )

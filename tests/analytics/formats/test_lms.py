@@ -102,6 +102,13 @@ def test_each_format_is_read_however_it_is_saved(tmp_path, name, how):
     assert [list(student.values())[2] for student in found["students"]] == values
 
 
+def test_semicolons_in_every_answer_do_not_become_the_separator(tmp_path):
+    rows = "".join(f"S{n},{n},1,It rises; it falls,1.0,1\n" for n in range(9))
+    text = f"name,id,attempt,7: Rise; or fall?,2.0,n correct\n{rows}"
+    found = describe(save(tmp_path / "file", text, ","))
+    assert found["items"] == [{"title": "Rise; or fall?", "max": 2, "id": "7"}]
+
+
 def test_real_exports_give_what_is_expected(real_data):
     for name, expected in json.loads((real_data / "lms/expected.json").read_text())["files"].items():
         found = describe(real_data / "lms" / name)
