@@ -1,7 +1,7 @@
 """Matches the blocks that a browser saw to stored ones, and gives each new block a topic."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.db import transaction
 
@@ -69,6 +69,8 @@ def add_missing(page: Page, seen: Sequence[SeenBlock], ids: list[int]) -> None:
     for number, section in enumerate(sections(seen), 1):
         untagged = [index for index in section if not seen[index].topic]
         known = Counter(topic_of[ids[index]] for index in untagged if ids[index])
+        if not known and not opens_topic(seen[section[0]]):
+            known = Counter(opening_topic_ids(page))
         topic_id = known.most_common(1)[0][0] if known else None
         if untagged and not known and (topic := topics.make(plain_name=f"{page}, section {number}")):
             topic_id = topic.pk
@@ -83,6 +85,12 @@ def add_missing(page: Page, seen: Sequence[SeenBlock], ids: list[int]) -> None:
     for topic, index in headings:
         topic.heading = new[index]
     Topic.objects.bulk_update([topic for topic, _ in headings], ["heading"])
+
+
+def opening_topic_ids(page: Page) -> Iterable[int]:
+    """Text above the first heading is one topic, even if each reader gets their own, as with a greeting."""
+    opening = page.blocks.filter(topic__heading=None, topic__plain_name__endswith=", section 1")
+    return opening.values_list("topic", flat=True)[:1]
 
 
 def stored_form(page: Page, block: SeenBlock, topic_id: int | None) -> Block:
