@@ -17,6 +17,12 @@ SPACING_PER_STUDENT_S = 0.05
 SPACING_PER_OUTCOME_S = 0.01
 
 
+def resume() -> None:
+    """At each start. A summary whose job was set aside might go on counting someone who withdrew."""
+    outbox.retry_failed([UPDATE_STUDENT, UPDATE_PAGE, UPDATE_COURSE, PLACE_TOPICS, UPDATE_OUTCOMES])
+    outbox.enqueue(WARM_UP, [0])
+
+
 def rerun_delay_s() -> float:
     return outbox.pending(UPDATE_STUDENT).count() * SPACING_PER_STUDENT_S
 

@@ -43,6 +43,10 @@ def pending(kind: str) -> QuerySet[Job]:
     return Job.objects.filter(kind=kind, has_failed=False)
 
 
+def retry_failed(kinds: Collection[str]) -> None:
+    Job.objects.filter(kind__in=kinds, has_failed=True).update(has_failed=False, attempts=0)
+
+
 def hurry(kind: str, key: int) -> None:
     """Put a waiting job first, because someone is looking at its result."""
     waiting = pending(kind).filter(key=key, attempts=0, not_before_s__gt=0)

@@ -15,10 +15,12 @@ from analytics.pointer import analyse_visit
 from analytics.simulation.visits import BATCH_MS, Habit, simulate_visit
 from analytics.visit import Block, BlockKind, Visit
 from analytics.visit.wire import encode_batch
+from readsense_site.courses import changes
 from readsense_site.courses.blocks import block_ids
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
+from readsense_site.jobs.models import Job
 from readsense_site.people.models import Person
 from readsense_site.results.classes import typical_layout
 from readsense_site.results.models import StudentSummary, VisitResult
@@ -353,3 +355,19 @@ def test_a_greeting_by_name_does_not_send_the_whole_class_to_be_recomputed(world
     own, classmates = StudentSummary.objects.order_by("pk")
     assert own.updated_at == before
     assert sum(words for _, words, _ in classmates.topics.values()) > 160
+
+
+def test_greetings_above_the_first_heading_share_one_topic(world, notes):
+    for text_hash in (71, 72, 73):
+        block_ids(notes, [Block(text_hash=text_hash, words=3), *NOTES])
+    assert world.course.topics.count() == 3
+
+
+def test_a_withdrawal_whose_job_was_set_aside_takes_effect_at_the_next_start(world, notes, api):
+    read(world.enrolment, notes, NOTES)
+    run_jobs()
+    agree(world.enrolment, False)
+    Job.objects.update(has_failed=True)
+    assert api("")["readers"] == 1
+    changes.resume()
+    assert api("")["readers"] == 0

@@ -8,7 +8,6 @@ from django.core.management import BaseCommand, CommandError, call_command
 
 from readsense_site.courses import changes
 from readsense_site.demo.accounts import close_demo, open_demo
-from readsense_site.jobs import outbox
 from readsense_site.jobs.registry import Queue
 from readsense_site.jobs.supervisor import supervise
 from readsense_site.people.accounts import sign_in_link
@@ -37,7 +36,7 @@ class Command(BaseCommand):
         else:
             close_demo()
         demo_users = open_demo() if demo else {}
-        outbox.enqueue(changes.WARM_UP, [0])
+        changes.resume()
         long_workers = min(os.cpu_count() or 1, MAX_LONG_WORKERS)
         commands = [
             ["web", str(listener.fileno())],
