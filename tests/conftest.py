@@ -69,3 +69,10 @@ def site(site_processes, transactional_db, settings):
     """The real server and workers on the test database, at `site.url`."""
     settings.SITE_URL = site_processes.url
     return site_processes
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings_xdist_suffix():
+    """Each test process has a data folder of its own, where its servers expect SQLite's usual file name."""
+    if connection.vendor != "sqlite":
+        connection.settings_dict["TEST"]["NAME"] = f"test_readsense_{os.getpid()}"
