@@ -1,0 +1,162 @@
+"""What every model learns from and is applied to: a row for each trial, text or page of each person."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from analytics.errors import InputError
+from analytics.gaze.indicators import MEASURES
+from analytics.pointer.trajectories import POINTS
+
+MAX_ROWS = 200_000
+MAX_FEATURES = 200
+
+# By person, or by (person, trial).
+Values = Mapping[Any, Any]
+
+
+class Dataset:
+    """A person's rows are in reading order. None and NaN are missing values, and a row may lack a label.
+
+    `device` is the class of device, such as "lab" or "webcam"; a model refuses any other than its own.
+    `source` names the study or course whose codes `people` are. `correct` is the share of right answers.
+    `covariates` names the features that describe the person, such as exam scores.
+    """
+
+    def __init__(
+        self,
+        people: Iterable[Any],
+        trials: Iterable[Any] | None = None,
+        features: Mapping[str, Any] | None = None,
+        trajectories: ArrayLike | None = None,
+        labels: Iterable[Any] | None = None,
+        label_name: str = "label",
+        durations_s: Any = None,
+        correct: Any = None,
+        covariates: Sequence[str] = (),
+        device: str = "lab",
+        source: str = "",
+    ) -> None:
+        self.people = np.array([str(person) for person in people], object)
+        if len(self) > MAX_ROWS or len(features or ()) > MAX_FEATURES:
+            raise InputError(f"A model takes at most {MAX_ROWS:,} rows and {MAX_FEATURES} features.")
+        self.positions = _occurrences(self.people)
+        names = self.positions if trials is None else trials
+        self.texts = self._column("trials", [str(name) for name in names], object)
+        repeats = _occurrences(zip(self.people, self.texts, strict=True))
+        # A second reading of a text is a trial of its own.
+        self.trials = np.array(
+            [text if n == 1 else f"{text} ({n})" for text, n in zip(self.texts, repeats, strict=True)], object
+        )
+        self.features = {name: self._numbers(name, values) for name, values in (features or {}).items()}
+        self.trajectories = None if trajectories is None else self._paths(trajectories)
+        self.labels = self._labels([None] * len(self) if labels is None else labels)
+        if durations_s is None and self.trajectories is not None:
+            durations_s = self.trajectories[:, -1, 0]
+        self.durations_s = self._numbers("durations", durations_s)
+        self.correct = self._numbers("answers", correct)
+        self.label_name, self.covariates = label_name, tuple(covariates)
+        self.device, self.source = device, source
+
+    @classmethod
+    def from_rows(cls, rows: Iterable[Mapping[str, Any]], device: str = "lab", source: str = "") -> Self:
+        """From the rows of a gaze analysis's `trials` table."""
+        rows = list(rows)
+        return cls(
+            [row["participant"] for row in rows],
+            [row.get("stimulus") or row["trial"] for row in rows],
+            {measure.name: [row.get(measure.name) for row in rows] for measure in MEASURES},
+            durations_s=np.array([row.get("reading_duration_ms") for row in rows], float) / 1000,
+            device=device,
+            source=source,
+        )
+
+    def __len__(self) -> int:
+        return len(self.people)
+
+    def with_labels(self, labels: Values, name: str = "label") -> Self:
+        return self._with(labels=self._labels(self._look_up(labels)), label_name=name)
+
+    def with_correct(self, shares: Values) -> Self:
+        return self._with(correct=self._numbers("answers", self._look_up(shares)))
+
+    def with_covariates(self, covariates: Mapping[str, Values]) -> Self:
+        added = {name: self._numbers(name, self._look_up(values)) for name, values in covariates.items()}
+        return self._with(features=self.features | added, covariates=(*self.covariates, *added))
+
+    def select(self, rows: np.ndarray) -> Self:
+        """Some of the rows, which keep their positions and names."""
+        columns = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
+        return self._with(**columns, features={name: value[rows] for name, value in self.features.items()})
+
+    def matrix(self, features: Sequence[str]) -> np.ndarray:
+        """(rows, features), with NaN for a feature that is not here."""
+        absent = np.full(len(self), np.nan)
+        return np.column_stack([self.features.get(name, absent) for name in features])
+
+    def label_numbers(self) -> np.ndarray:
+        return self._numbers(self.label_name, self.labels)
+
+    def label_classes(self) -> np.ndarray:
+        """As text, in which 1, 1.0 and "1" are one class."""
+        whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in self.labels)
+        return np.array([str(value) for value in whole], object)
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.array([label is not None for label in self.labels], bool)
+
+    def _with(self, **changes: Any) -> Self:
+        changed = copy(self)
+        vars(changed).update(changes)
+        return changed
+
+    def _look_up(self, values: Values) -> list[Any]:
+        known = {tuple(map(str, k)) if isinstance(k, tuple) else str(k): v for k, v in values.items()}
+        return [
+            known.get((person, trial), known.get((person, text), known.get(person)))
+            for person, trial, text in zip(self.people, self.trials, self.texts, strict=True)
+        ]
+
+    def _column(self, name: str, values: Any, dtype: type) -> np.ndarray:
+        column: np.ndarray = np.array(values, dtype)
+        if column.shape != self.people.shape:
+            raise InputError(f"“{name}” has {column.size} values for {len(self)} rows.")
+        return column
+
+    def _labels(self, labels: Iterable[Any]) -> np.ndarray:
+        given = (None if v == "" or (isinstance(v, float) and math.isnan(v)) else v for v in labels)
+        return self._column("labels", list(given), object)
+
+    def _numbers(self, name: str, values: Any) -> np.ndarray:
+        try:
+            numbers = np.full(len(self), np.nan) if values is None else np.array(values, float)
+        except (TypeError, ValueError) as error:
+            found = str(error).rpartition(": ")[2]
+            raise InputError(f"“{name}” must hold numbers, and holds {found}.") from None
+        return self._column(name, np.where(np.isinf(numbers), np.nan, numbers), float)
+
+    def _paths(self, trajectories: ArrayLike) -> np.ndarray:
+        shape = (len(self), POINTS, 3)
+        try:
+            paths = np.asarray(trajectories, float) if len(self) else np.empty(shape)
+        except ValueError:
+            paths = np.empty(0)
+        if paths.shape != shape or not np.isfinite(paths).all():
+            raise InputError(f"Each row needs a trajectory of {POINTS} points, as `resample` gives it.")
+        return paths
+
+
+def _occurrences(keys: Iterable[Any]) -> np.ndarray:
+    """For each key, how often it has come up so far, counting itself."""
+    seen: Counter[Any] = Counter()
+    counts = []
+    for key in keys:
+        seen[key] += 1
+        counts.append(seen[key])
+    return np.array(counts, int)

@@ -1,0 +1,216 @@
+"""Trajectory classes, by nearest neighbours or by path features, in five folds by person."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from sklearn.metrics import roc_auc_score
+
+from analytics.errors import InputError
+from analytics.estimators.path_features import PathFeatureClassifier
+from analytics.estimators.trajectory_knn import MAX_K, TrajectoryKNN, best_k, class_shares
+from analytics.evaluation.baselines import (
+    classify_held_out,
+    majority,
+    reading_time_classifier,
+    shrinkage_classifier,
+)
+from analytics.evaluation.metrics import classification_metrics, confusion_matrix
+from analytics.evaluation.significance import shuffled_labels
+from analytics.evaluation.splits import person_folds
+from analytics.models.dataset import Dataset
+from analytics.models.estimates import Estimate
+from analytics.models.kinds import Unit
+from analytics.models.methods.method import Errors, Estimated, Findings, Method, Tick, ratio
+from analytics.models.model import Model
+from analytics.models.report import Report, chart, table
+from analytics.models.settings import Settings
+from analytics.pointer.trajectories import PATH_FEATURES, mirrored, path_features
+
+MAX_CLASSES = 12
+
+
+class TrajectoryMethod(Method):
+    simple_model = "Linear discriminant on path length and deviation"
+
+    def prepare(self) -> None:
+        if self.dataset.trajectories is None:
+            raise InputError("This model takes pointer trajectories, and the data has none.")
+        self.paths = self.dataset.trajectories
+        classes, self.labels = np.unique(self.dataset.label_classes(), return_inverse=True)
+        self.classes = classes.tolist()
+        if len(classes) > MAX_CLASSES:
+            raise InputError(
+                f"“{self.dataset.label_name}” has {len(classes)} different values, and the model tells at "
+                f"most {MAX_CLASSES} classes apart."
+            )
+        self.check_labels_vary()
+        self.folds = person_folds(self.person, seed=self.settings.seed)
+        self.measures = path_features(self.paths)
+
+    @abstractmethod
+    def fold_shares(self, fold: int, labels: np.ndarray) -> np.ndarray:
+        """The class probabilities of the fold's held-out trajectories."""
+
+    @abstractmethod
+    def add_extras(self, findings: Findings) -> None: ...
+
+    def _shares(self, labels: np.ndarray, tick: Tick = lambda done: None) -> np.ndarray:
+        shares = np.empty((labels.size, len(self.classes)))
+        for fold, held_out in enumerate(self.folds):
+            tick(fold / len(self.folds))
+            shares[held_out] = self.fold_shares(fold, labels)
+        return shares
+
+    def shuffled_labels(self) -> Iterable[np.ndarray]:
+        seeds = np.random.default_rng(self.settings.seed).integers(2**32, size=self.settings.shuffles)
+        return (shuffled_labels(self.labels, self.person, 1, seed)[0] for seed in seeds)
+
+    def error_ratios(self, labels: np.ndarray) -> dict[Unit, float]:
+        return {"trial": ratio(self._shares(labels).argmax(axis=1) != labels, labels != majority(labels))}
+
+    def _baseline(self, classifier: Any, features: np.ndarray) -> np.ndarray:
+        predictions = np.empty_like(self.labels)
+        for held_out in self.folds:
+            predictions[held_out] = classify_held_out(classifier, features, self.labels, held_out)
+        return predictions != self.labels
+
+    def evaluate(self, tick: Tick) -> Findings:
+        labels, shares = self.labels, self._shares(self.labels, tick)
+        predictions = shares.argmax(axis=1)
+        simple = [list(PATH_FEATURES).index(name) for name in ("length", "deviation")]
+        errors = Errors(
+            self.person,
+            predictions != labels,
+            labels != majority(labels),
+            self._baseline(reading_time_classifier(), np.exp(self.measures[:, :1])),
+            self._baseline(shrinkage_classifier(), self.measures[:, simple]),
+        )
+        confusion = confusion_matrix(labels, predictions, len(self.classes))
+        metrics = classification_metrics(confusion)
+        aucs = [roc_auc_score(labels == label, shares[:, label]) for label in range(len(self.classes))]
+        findings = Findings(
+            f"{len(self.folds)} folds by person",
+            {"trial": errors},
+            _estimates(self.dataset, shares, self.classes),
+            {"auc": np.mean(aucs), **{name: metrics[name] for name in ("accuracy", "balanced_accuracy")}},
+            [
+                table(
+                    "confusion",
+                    "True against estimated classes",
+                    ["True class", *self.classes],
+                    ([name, *row] for name, row in zip(self.classes, confusion, strict=True)),
+                ),
+                table(
+                    "classes",
+                    "How well each class is told from the rest",
+                    ["Class", "Trajectories", "AUC"],
+                    zip(self.classes, confusion.sum(axis=1), aucs, strict=True),
+                    "An AUC of 0.5 is chance, and 1 is perfect.",
+                ),
+            ],
+            [self._mean_paths()],
+        )
+        self.add_extras(findings)
+        return findings
+
+    def _mean_paths(self) -> Report:
+        paths = mirrored(self.paths) if self.settings.mirror else self.paths
+        means = {name: paths[self.labels == i].mean(axis=0) for i, name in enumerate(self.classes)}
+        series = {name: (mean[:, 1], -mean[:, 2]) for name, mean in means.items()}
+        return chart("mean_paths", "The mean path of each class", "line", ("Across", "Up"), series)
+
+
+class Neighbours(TrajectoryMethod):
+    @staticmethod
+    def new_estimator(settings: Settings) -> TrajectoryKNN:
+        return TrajectoryKNN(mirror=settings.mirror)
+
+    def prepare(self) -> None:
+        super().prepare()
+        self._searches: dict[int, tuple[np.ndarray, np.ndarray, np.ndarray]] = {}
+
+    @cached_property
+    def fitted(self) -> TrajectoryKNN:
+        return self.new_estimator(self.settings).fit(self.paths, self.labels, self.person)
+
+    def _nearest(self, fold: int, labels: np.ndarray) -> np.ndarray:
+        """Each held-out trajectory's k neighbours. Distances ignore labels, so a fold is searched once."""
+        if fold not in self._searches:
+            known = np.flatnonzero(~self.folds[fold])
+            search = TrajectoryKNN(MAX_K, self.settings.mirror)
+            search.fit(self.paths[known], self.labels[known], self.person[known])
+            rows, inner = search.selection_neighbours()
+            outer = search.kneighbors(self.paths[self.folds[fold]])[1]
+            self._searches[fold] = known[rows], known[inner], known[outer]
+        rows, inner, outer = self._searches[fold]
+        return outer[:, : best_k(labels, rows, inner)]
+
+    def fold_shares(self, fold: int, labels: np.ndarray) -> np.ndarray:
+        return class_shares(labels[self._nearest(fold, labels)], len(self.classes))
+
+    def add_extras(self, findings: Findings) -> None:
+        neighbours = findings.arrays["neighbours"] = np.full((self.labels.size, MAX_K), -1, np.int32)
+        for fold, held_out in enumerate(self.folds):
+            nearest = self._nearest(fold, self.labels)
+            neighbours[held_out, : nearest.shape[1]] = nearest
+        findings.figures["k"] = self.fitted.k_
+
+    @staticmethod
+    def estimate(model: Model, dataset: Dataset, training_people: set[str]) -> Estimated:
+        # A training person's new path is never judged by their own earlier ones.
+        groups = {name: group for group, name in enumerate(model.card.people) if name in training_people}
+        own = [groups.get(person, -1) for person in dataset.people] if groups else None
+        distances, indices = model.estimator.kneighbors(dataset.trajectories, own)
+        shares = class_shares(model.estimator.labels_[indices], len(model.card.classes))
+        found = zip(_estimates(dataset, shares, model.card.classes), indices, distances, strict=True)
+        return [replace(one, neighbours=model.neighbours(near, far)) for one, near, far in found], {}
+
+
+class PathFeatures(TrajectoryMethod):
+    @staticmethod
+    def new_estimator(settings: Settings) -> PathFeatureClassifier:
+        return PathFeatureClassifier()
+
+    @cached_property
+    def fitted(self) -> PathFeatureClassifier:
+        return PathFeatureClassifier().fit(self.paths, self.labels)
+
+    def fold_shares(self, fold: int, labels: np.ndarray) -> np.ndarray:
+        held_out = self.folds[fold]
+        shares, seen = np.zeros((held_out.sum(), len(self.classes))), np.unique(labels[~held_out])
+        if seen.size == 1:
+            shares[:, seen] = 1
+        else:
+            classifier = PathFeatureClassifier().fit(self.measures[~held_out], labels[~held_out])
+            shares[:, seen] = classifier.predict_proba(self.measures[held_out])
+        return shares
+
+    def add_extras(self, findings: Findings) -> None:
+        weights = self.fitted.coef_
+        findings.tables.append(
+            table(
+                "weights",
+                "Feature weights",
+                ["Feature", *(f"Toward {name}" for name in self.classes[-len(weights) :])],
+                zip(PATH_FEATURES.values(), *weights, strict=True),
+                "Log odds per standard deviation. Related features share weight.",
+            )
+        )
+
+    @staticmethod
+    def estimate(model: Model, dataset: Dataset, training_people: set[str]) -> Estimated:
+        return _estimates(
+            dataset, model.estimator.predict_proba(dataset.trajectories), model.card.classes
+        ), {}
+
+
+def _estimates(dataset: Dataset, shares: np.ndarray, classes: Sequence[str]) -> list[Estimate]:
+    rows = zip(dataset.people, dataset.trials, shares.argmax(axis=1), shares.tolist(), strict=True)
+    return [
+        Estimate(person, trial, classes[best], shares=dict(zip(classes, own, strict=True)))
+        for person, trial, best, own in rows
+    ]
