@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from django.db.models import F
 
 from analytics.evaluation.metrics import METRIC_NAMES, POLYGON_AXES
 from analytics.nirs.concentration import CHROMOPHORE_NAMES
@@ -45,17 +46,17 @@ def estimates(run: Run, participant_ids: Iterable[int] | None = None) -> list[Es
         trials = trials.filter(recording__participant__in=participant_ids)
     return [
         Estimate(
-            participant=trial.recording.participant.code,
+            participant=trial.code,
             recording=trial.recording_id,
             trial=trial.number,
             text=trial.text,
             duration_s=trial.end_s - trial.start_s,
             label=classes[trial.label],
-            estimate=classes[np.argmax(trial.vote_shares)],
+            estimate=classes[trial.vote_shares.index(max(trial.vote_shares))],
             vote_share=max(trial.vote_shares),
             fold=trial.fold + 1,
         )
-        for trial in trials.select_related("recording__participant")
+        for trial in trials.annotate(code=F("recording__participant__code")).values_list(named=True)
         if trial.vote_shares and trial.fold is not None
     ]
 
