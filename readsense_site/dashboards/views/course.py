@@ -14,7 +14,7 @@ from readsense_site.dashboards.panels import class_panel, class_revision
 from readsense_site.dashboards.views.teaching import five_answers
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.profiles.reports import revisions
-from readsense_site.profiles.reports.rows import ProfileRow, columns_panel, profile_rows
+from readsense_site.profiles.reports.rows import SORTABLE, ProfileRow, columns_panel, profile_rows
 from readsense_site.results.reports import course as reports
 from readsense_site.web.exports import csv_response, rows_as_csv, tidy
 from readsense_site.web.listing import listing
@@ -66,7 +66,7 @@ def students(request: SignedInRequest, course_id: int) -> HttpResponse:
             **columns_panel(rows),
             "students": len(rows),
             "readers": sum(row.pages is not None for row in rows),
-            "listing": listing(request, rows, STUDENT_COLUMNS),
+            "listing": listing(request, rows, STUDENT_COLUMNS + SORTABLE),
         }
 
     revision = f"{class_revision(course)} {revisions.class_revision(group)}"

@@ -53,14 +53,16 @@ def findings(student_ids: Iterable[int], shared: Sequence[Link]) -> dict[int, li
     found: dict[int, list[Finding]] = defaultdict(list)
     in_lab, by_nirs = of_participants([link.participant_id for link in shared]), _comprehension(shared)
     for link in reversed(shared):
-        found[link.enrolment_id] += _by_model(in_lab.get(link.participant_id, []))
+        found[link.enrolment_id] += _by_model(
+            in_lab.get(link.participant_id, []), link.participant.study.is_simulated
+        )
         found[link.enrolment_id] += by_nirs.get(link.participant_id, [])
     for student_id, estimates in of_enrolments(student_ids).items():
         found[student_id] += _by_model(estimates)
     return {pk: sorted(own, key=lambda finding: ORDER.index(finding.subject)) for pk, own in found.items()}
 
 
-def _by_model(estimates: Sequence[ShownEstimate]) -> Iterator[Finding]:
+def _by_model(estimates: Sequence[ShownEstimate], data_is_simulated: bool = False) -> Iterator[Finding]:
     by_model = defaultdict(list)
     for estimate in estimates:
         by_model[estimate.model_id].append(estimate)
@@ -68,7 +70,7 @@ def _by_model(estimates: Sequence[ShownEstimate]) -> Iterator[Finding]:
         values = [Value(each.trial, each.value, each.error) for each in own]
         overall = next((value for value in values if not value.text), None)
         texts = [value for value in values if value.text]
-        yield Finding(own[0].subject, own[0].source, own[0].is_simulated, overall, texts)
+        yield Finding(own[0].subject, own[0].source, own[0].is_simulated or data_is_simulated, overall, texts)
 
 
 def _comprehension(shared: Sequence[Link]) -> dict[int, list[Finding]]:

@@ -21,6 +21,8 @@ ESTIMATED = {
     "understanding": estimates.UNDERSTANDING,
     "fnirs": estimates.COMPREHENSION,
 }
+# Estimates are left out: they are too rough to rank students by.
+SORTABLE = ("webcam_visits", "right_answers", "mean_rating", "lab_fixation_duration_ms")
 LAB_MEASURES = ("fixation_duration_ms", "regression_rate_hz", "reading_duration_ms")
 
 
