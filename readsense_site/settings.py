@@ -76,6 +76,7 @@ MIDDLEWARE = [
     "servestatic.middleware.ServeStaticMiddleware",
     "readsense_site.web.middleware.CompressPages",
     "readsense_site.web.middleware.SafeHeaders",
+    "readsense_site.web.middleware.StorableAddresses",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

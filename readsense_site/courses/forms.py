@@ -89,14 +89,14 @@ class TopicForm(forms.Form):
 
 
 class RetagForm(forms.Form):
-    blocks: forms.Field = forms.ModelMultipleChoiceField(
-        None, error_messages={"required": "Tick at least one passage."}
+    blocks = forms.TypedMultipleChoiceField(
+        coerce=int, error_messages={"required": "Tick at least one passage."}
     )
     topic = TopicChoice("Move the ticked passages to", "No topic")
     new_topic = forms.CharField(label="Or to a new topic named", max_length=TITLE_CHARACTERS, required=False)
 
     def __init__(self, data: Any, page: Page) -> None:
         super().__init__(data)
-        self.fields["blocks"].queryset = page.blocks.all()  # type: ignore[attr-defined]
+        self.fields["blocks"].choices = page.blocks.values_list("pk", "pk")  # type: ignore[attr-defined]
         topics = shown_topics(page.course).select_related("heading")
         self.fields["topic"].queryset = topics  # type: ignore[attr-defined]

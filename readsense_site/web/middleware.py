@@ -1,6 +1,8 @@
-"""Headers that every response gets."""
+"""What every request and response goes through."""
 
-from django.http import HttpRequest, HttpResponseBase
+from django.core.exceptions import BadRequest
+from django.db.models import BigIntegerField
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
@@ -9,6 +11,18 @@ CONTENT_POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
     "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
+
+
+class StorableAddresses(MiddlewareMixin):
+    """Turns away what a database would raise an error on: SQLite on a huge id, PostgreSQL on NUL."""
+
+    def process_view(
+        self, request: HttpRequest, view: object, arguments: object, ids: dict[str, object]
+    ) -> None:
+        if any(isinstance(value, int) and value > BigIntegerField.MAX_BIGINT for value in ids.values()):
+            raise Http404
+        if "%00" in request.get_full_path():
+            raise BadRequest("The address holds a NUL character.")
 
 
 class SafeHeaders(MiddlewareMixin):

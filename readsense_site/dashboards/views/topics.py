@@ -53,7 +53,7 @@ def retag(request: SignedInRequest, course_id: int, page_id: int) -> HttpRespons
         topic = (
             viewer.course.topics.create(name=name, plain_name=name) if name else form.cleaned_data["topic"]
         )
-        edits.retag(page, [block.pk for block in form.cleaned_data["blocks"]], topic)
+        edits.retag(page, form.cleaned_data["blocks"], topic)
         messages.success(request, "Moved. Students' interests are being recomputed.")
         return redirect("dashboards:retag", course_id, page_id)
     blocks = class_report(page_summary(page, viewer), viewer).blocks
