@@ -158,6 +158,7 @@ ACCOUNT_LOGIN_METHODS = {"email"}
 ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
 ACCOUNT_USER_MODEL_USERNAME_FIELD = None
 ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_MAX_EMAIL_ADDRESSES = 1  # Addresses are unverified, so an account must not take on another
 ACCOUNT_SESSION_REMEMBER = False
 # A whole lecture hall joins at once from one campus address. Failures per account stay tightly limited.
 ACCOUNT_RATE_LIMITS = {"signup": "600/m/ip", "login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
