@@ -17,6 +17,7 @@ of_student = [
 ]
 of_page = [
     path("", page.page, name="page"),
+    path("delete/", page.delete, name="delete_page"),
     path("rename/", page.rename, name="rename_page"),
     path("topics/", topics.retag, name="retag"),
     path("passages.csv", page.blocks_csv, name="blocks_csv"),

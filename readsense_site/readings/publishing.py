@@ -13,7 +13,6 @@ from analytics.errors import InputError
 from readsense_site.courses import changes
 from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_ids, stored_form
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
-from readsense_site.courses.pages import delete_pages
 from readsense_site.people.models import new_code
 from readsense_site.readings.models import Reading, Source, Upload, Version
 
@@ -97,11 +96,3 @@ def store_snapshot(reading: Reading, keyed_ids: list[tuple[str, int]]) -> None:
     )
     changes.topics_changed(page.course_id)
     changes.pages_changed([page.pk])
-
-
-@transaction.atomic
-def delete_reading(reading: Reading) -> None:
-    page = reading.page
-    changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
-    delete_pages(page.course, Page.objects.filter(pk=page.pk))
-    changes.course_changed(page.course_id)

@@ -371,3 +371,10 @@ def test_a_withdrawal_whose_job_was_set_aside_takes_effect_at_the_next_start(wor
     assert api("")["readers"] == 1
     changes.resume()
     assert api("")["readers"] == 0
+
+
+def test_deleting_a_page_takes_it_out_of_every_result(client, world, notes, api):
+    read(world.enrolment, notes, NOTES)
+    assert api("")["readers"] == 1
+    client.post(reverse("dashboards:delete_page", args=[world.course.pk, notes.pk]))
+    assert (api("")["readers"], api("pages/"), api("topics/")) == (0, [], [])

@@ -1,11 +1,13 @@
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses.access import staff_and_page
 from readsense_site.courses.forms import PageForm
+from readsense_site.courses.pages import delete_page
 from readsense_site.dashboards import figures
 from readsense_site.dashboards.panels import behaviour_panel, class_panel, class_revision, heat_panel
 from readsense_site.people.accounts import SignedInRequest
@@ -42,6 +44,14 @@ def rename(request: SignedInRequest, course_id: int, page_id: int) -> HttpRespon
     if form.is_valid():
         form.save()
     return redirect("dashboards:page", course_id, page_id)
+
+
+@require_POST
+def delete(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+    _, page = staff_and_page(request.user, course_id, page_id)
+    messages.success(request, f"All that was recorded on {page} is deleted.")
+    delete_page(page)
+    return redirect("dashboards:course", course_id)
 
 
 def blocks_csv(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:

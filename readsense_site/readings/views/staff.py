@@ -12,8 +12,9 @@ from analytics.documents.limits import TEXT_ENDINGS
 from analytics.errors import InputError
 from readsense_site.courses.access import staff_course
 from readsense_site.courses.models import Course
+from readsense_site.courses.pages import delete_page
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.readings import publishing, uploads
+from readsense_site.readings import uploads
 from readsense_site.readings.forms import MAX_FILE_BYTES, NewReadingForm, RevisionForm
 from readsense_site.readings.models import Reading, Upload, Version
 from readsense_site.web.limits import body_limit
@@ -121,7 +122,7 @@ def original(request: SignedInRequest, course_id: int, page_id: int, number: int
 def delete(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
     reading = staff_reading(request, course_id, page_id)
     messages.success(request, f"{reading} is deleted.")
-    publishing.delete_reading(reading)
+    delete_page(reading.page)
     return redirect("readings:list", course_id)
 
 

@@ -10,6 +10,7 @@ ALLOWED = {
     "dashboards:choose_section": STAFF,
     "dashboards:pages_csv": STAFF,
     "dashboards:page": STAFF,
+    "dashboards:delete_page": STAFF,
     "dashboards:rename_page": STAFF,
     "dashboards:retag": STAFF,
     "dashboards:blocks_csv": STAFF,
