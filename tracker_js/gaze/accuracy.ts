@@ -34,8 +34,9 @@ export function realign(checks: Check[]): Alignment {
   return { offset: offsetOf(checks), errorPx: mean(errors) };
 }
 
+/** Three dots measure only roughly, so a calibration is given up only when clearly worse than it was. */
 export const stillHolds = (errorPx: number, validatedPx: number) =>
-  errorPx <= Math.max(GOOD_PX, 1.5 * validatedPx);
+  errorPx <= Math.max(1.5 * GOOD_PX, 2 * validatedPx);
 
 export function inPlainWords(errorPx: number, limitPx: number): [title: string, text: string] {
   const lines = Math.max(2, Math.round(errorPx / LINE_PX));
