@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 import pytest
 from django.urls import reverse
 from PIL import Image
+from playwright.sync_api import TimeoutError as PlaywrightTimeout
 from playwright.sync_api import expect
 
 from analytics.gaze.webcam.analysis import analyse_gaze
@@ -92,7 +93,10 @@ def click(page, name):
 
 
 def sees(page, text):
-    expect(page.get_by_text(text).first).to_be_visible(timeout=PATIENCE_MS)
+    try:
+        page.get_by_text(text).first.wait_for()
+    except PlaywrightTimeout:
+        pytest.fail(f"No {text!r}. Gaze shows {shown(page)}")
 
 
 def shown(page):

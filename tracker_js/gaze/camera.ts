@@ -6,6 +6,8 @@ import type { RemoteEstimator } from "./remote";
 const MIN_RATE_HZ = 5;
 /** How long a camera may give no frame, or too few, before we give up on it. */
 const PATIENCE_MS = 8_000;
+/** The model is slow at first on any machine. */
+const WARM_UP_READS = 5;
 
 /** `atMs` is when the frame was taken, on the clock of `performance.now()`. */
 export type TimedReading = Reading & { atMs: number };
@@ -49,10 +51,9 @@ export async function openCamera(estimator: RemoteEstimator, run: AbortControlle
   play();
 
   let busyMs = 0;
-  let reads = 0;
+  let reads = -WARM_UP_READS;
   function checkPace(tookMs: number): void {
-    busyMs += tookMs;
-    reads++;
+    if (++reads > 0) busyMs += tookMs;
     if (busyMs < PATIENCE_MS) return;
     if ((1000 * reads) / busyMs < MIN_RATE_HZ) throw new Problem("slow");
     busyMs = reads = 0;
@@ -68,7 +69,7 @@ export async function openCamera(estimator: RemoteEstimator, run: AbortControlle
     unreadMs = undefined;
     const reading = await estimator.call("read", await createImageBitmap(video), target);
     run.signal.throwIfAborted();
-    // One long stall, as when the model warms up, is not a slow machine.
+    // One long stall is not a slow machine.
     checkPace(Math.min(performance.now() - startMs, PATIENCE_MS / 4));
     return { ...reading, atMs };
   }

@@ -50,7 +50,11 @@ export class GazeSession {
       if (this.run !== run) return;
       const cause = run.signal.aborted ? run.signal.reason : error;
       const problem = cause instanceof Problem ? cause : new Problem("unsupported");
-      this.release();
+      const wasChecked = !!this.checked;
+      this.endRun(STATE.off);
+      this.checked = undefined;
+      // Loading the model takes seconds, so one that works is kept.
+      if (problem !== cause || !wasChecked) this.release();
       this.view.indicate("off", `${problem.message} The rest of ReadSense goes on without the camera.`, {
         [problem.remedy]: () => this.start(),
         Dismiss: () => this.stop(),
