@@ -14,6 +14,7 @@ APPS = [
     "lab",
     "nirs",
     "profiles",
+    "predictions",
     "terms",
     "dashboards",
     "api",

@@ -80,3 +80,9 @@ def _recording(arrays: dict[str, Any]) -> GazeRecording:
     about["trials"] = tuple(Trial(**trial) for trial in about["trials"])
     about["messages"] = tuple(Message(**message) for message in about["messages"])
     return GazeRecording(samples=Samples(arrays["t_ms"], eyes), **about)
+
+
+def stored_device_class(file: IO[bytes]) -> str:
+    """Without loading the samples."""
+    with np.load(file, allow_pickle=False) as archive:
+        return json.loads(archive["about"].tobytes())["device_class"]

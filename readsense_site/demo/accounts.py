@@ -4,6 +4,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from readsense_site.demo.course import create_demo_course
+from readsense_site.demo.predictions import ask_for_demo_models
 from readsense_site.demo.profiles import link_when_imported
 from readsense_site.demo.roster import add_roster
 from readsense_site.lab.demo import create_demo_study
@@ -29,6 +30,7 @@ def open_demo() -> dict[str, User]:
         add_roster(course, student)
         reading_study = create_demo_study(researcher)
         link_when_imported(course, reading_study, nirs_demo.create_demo_study(researcher))
+        ask_for_demo_models()
     return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
 
 

@@ -51,7 +51,7 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
     pages = [host(course, text, as_pdf=index == 1) for index, text in enumerate(texts)]
     for page in pages:
         add_questions(page)
-    given, family, habits = GIVEN_NAMES.split(), FAMILY_NAMES.split(), list(Habit)
+    given, family = GIVEN_NAMES.split(), FAMILY_NAMES.split()
     sections = {}
     for number in range(STUDENTS):
         if number == EARLY_READERS:
@@ -63,9 +63,7 @@ def create_demo_course(instructor: Person, student: Person) -> Course:
             record_choice(reader, Purpose.ACTIVITY, True)
             if number % STUDENTS_PER_CAMERA == 0 and course.uses_camera:
                 record_choice(reader, Purpose.GAZE, True)
-            read_course(
-                reader, pages, habits[number % len(habits)], number < EARLY_READERS, random.Random(number)
-            )
+            read_course(reader, pages, habit_of(number), number < EARLY_READERS, random.Random(number))
         elif number < STUDENTS - 1:
             record_choice(reader, Purpose.ACTIVITY, False)
             rate_and_answer(reader, pages[-1], written_blocks(pages[-1])[:8], timezone.now())
@@ -80,6 +78,10 @@ def host(course: Course, markdown: str, as_pdf: bool) -> Page:
             Upload(course=course, title=title), ContentFile(printed(markdown), "reading.pdf")
         ).page
     return publish(course, title, markdown).page
+
+
+def habit_of(number: int) -> Habit:
+    return list(Habit)[number % len(Habit)]
 
 
 def read_course(

@@ -11,7 +11,7 @@ from typing import Any
 from readsense_site.courses import changes
 from readsense_site.courses.models import Block, Enrolment, Page
 from readsense_site.questions.models import Answer, Question, Rating
-from readsense_site.questions.passages import follow_edits
+from readsense_site.questions.passages import follow_edits, written_blocks
 from readsense_site.readings.publishing import revise
 
 TAKES_PART = 0.88
@@ -64,7 +64,7 @@ def effort(block: Block) -> float:
 
 
 def rate_and_answer(student: Enrolment, page: Page, read: Collection[Block], moment: datetime) -> None:
-    """Those who read a question's paragraph do better. Ratings follow the answers, but some are too sure."""
+    """Those who read a question's paragraph do better. Ratings follow both, but some are too sure."""
     chance = random.Random(f"{student} {page}")
     if chance.random() > TAKES_PART:
         return
@@ -78,7 +78,8 @@ def rate_and_answer(student: Enrolment, page: Page, read: Collection[Block], mom
         )
         for question in page.questions.select_related("block")
     ]
-    Rating.objects.create(enrolment=student, page=page, step=feeling(answers, chance), rated_at=moment)
+    step = feeling(answers, len(read) / len(written_blocks(page)), chance)
+    Rating.objects.create(enrolment=student, page=page, step=step, rated_at=moment)
     Answer.objects.bulk_create(answers)
     changes.outcomes_changed(page.pk)
 
@@ -89,6 +90,6 @@ def choose(question: Question, has_read: bool, chance: random.Random) -> int:
     return chance.choice([at for at in range(len(question.choices)) if at != question.right_choice])
 
 
-def feeling(answers: Sequence[Answer], chance: random.Random) -> int:
+def feeling(answers: Sequence[Answer], read_share: float, chance: random.Random) -> int:
     right_share = sum(answer.is_right for answer in answers) / len(answers)
-    return min(max(round(chance.gauss(2.8 + 1.6 * right_share, 0.7)), 1), 5)
+    return min(max(round(chance.gauss(2.3 + 0.7 * right_share + 1.5 * read_share, 0.45)), 1), 5)

@@ -80,12 +80,12 @@ def match(study: Study, answers: Sequence[labels.Answer]) -> Preview:
     """A code matches as written or, if that is unambiguous, whatever its case, spacing and zeros."""
     participants = list(study.participants.filter(recordings__kind=NIRS).distinct())
     exact = {participant.code: participant for participant in participants}
-    loose_uses = Counter(map(_loosely, exact))
-    loose = {_loosely(code): one for code, one in exact.items() if loose_uses[_loosely(code)] == 1}
+    loose_uses = Counter(map(loosely, exact))
+    loose = {loosely(code): one for code, one in exact.items() if loose_uses[loosely(code)] == 1}
     own: dict[Participant, dict[int, labels.Answer]] = defaultdict(dict)
     unknown: Counter[str] = Counter()
     for answer in answers:
-        if (participant := exact.get(answer.participant) or loose.get(_loosely(answer.participant))) is None:
+        if (participant := exact.get(answer.participant) or loose.get(loosely(answer.participant))) is None:
             unknown[answer.participant] += 1
         elif own[participant].setdefault(answer.trial, answer)[1:] != answer[1:]:
             raise InputError(f"Trial {answer.trial} of {participant} has two different answers.")
@@ -117,5 +117,5 @@ def store(study: Study, preview: Preview) -> None:
     )
 
 
-def _loosely(code: str) -> tuple[str, ...]:
+def loosely(code: str) -> tuple[str, ...]:
     return tuple(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", code.casefold())) or (code,)

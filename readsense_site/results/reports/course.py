@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from django.conf import settings
 from django.db.models import Count
 
 from readsense_site.courses.groups import Group, viewed_group
@@ -84,7 +85,7 @@ def student_rows(group: Group) -> list[StudentRow]:
     topics = {topic.pk: str(topic) for topic in group.course.topics.select_related("heading")}
     fields = ("pages", "reading_s", "progress", "last_read_at", "main_topic_id")
     results: dict[int, tuple[Any, ...]] = {
-        pk: (*figures, topics.get(topic_id))
+        pk: (*figures, topics.get(topic_id) if settings.INFERENCE_ALLOWED else None)
         for pk, *figures, topic_id in shared_summaries(group).values_list("pk", *fields)
     }
     return [
@@ -112,7 +113,7 @@ def topic_rows(viewer: Enrolment) -> list[TopicRow]:
 
 def class_interests(group: Group, students: list[StudentRow], topics: list[TopicRow]) -> ClassInterests:
     summaries = shared_summaries(group).filter(pk__in=[student.id for student in students])
-    topics_of = dict(summaries.values_list("pk", "topics"))
+    topics_of = dict(summaries.values_list("pk", "topics")) if settings.INFERENCE_ALLOWED else {}
     rows = []
     for student in students:
         if student.id in topics_of:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from django.conf import settings
 from django.db.models import QuerySet
 
 from readsense_site.courses.access import may_see_results
@@ -79,6 +80,8 @@ def student_report(student: Enrolment, viewer: Enrolment) -> StudentReport:
     summary = visible_summary(student, viewer)
     if summary is None:
         return StudentReport(*who)
+    if not settings.INFERENCE_ALLOWED:
+        summary.topics, summary.areas = {}, []
     names = Wording(viewer).topic_names()
     interests = []
     # Topics may have been merged away since the summary was made; its rerun is then on the way.
@@ -106,7 +109,7 @@ def student_report(student: Enrolment, viewer: Enrolment) -> StudentReport:
 def matrix_rows(student: Enrolment, viewer: Enrolment) -> list[MatrixRow]:
     """The paper's interest matrix: a row for each block that held the student's focus."""
     summary = visible_summary(student, viewer)
-    if summary is None:
+    if summary is None or not settings.INFERENCE_ALLOWED:
         return []
     tally, names = Tally.from_bytes(summary.tally), Wording(viewer).topic_names()
     pages = {page.pk: str(page) for page in viewer.course.pages.all()}

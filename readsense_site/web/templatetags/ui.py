@@ -47,6 +47,11 @@ def can_send_mail() -> bool:
     return settings.CAN_SEND_MAIL
 
 
+@register.simple_tag
+def may_infer() -> bool:
+    return settings.INFERENCE_ALLOWED
+
+
 @register.filter
 def duration(seconds: float | None) -> str:
     if seconds is None:

@@ -1,0 +1,156 @@
+"""Where models live: a study or a course. Datasets know its people by keys, which outlast a renaming."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.urls import reverse
+
+from readsense_site.courses.access import staff_course
+from readsense_site.courses.groups import Group
+from readsense_site.courses.models import Course, Enrolment, Role
+from readsense_site.lab.access import own_studies, own_study
+from readsense_site.lab.models import Study
+from readsense_site.nirs.answers import loosely
+from readsense_site.people.models import User
+from readsense_site.predictions.models import AboutPerson, Application, InPlace, Predictor, Sheet
+
+INFERENCE_OFF = "This site's administrator has turned off inferences about students."
+
+
+def participant_key(pk: int) -> str:
+    return f"participant:{pk}"
+
+
+def student_key(pk: int) -> str:
+    return f"enrolment:{pk}"
+
+
+def code_key(code: str) -> str:
+    return f"code:{code}"
+
+
+def key_of(row: AboutPerson) -> str:
+    if row.participant_id:
+        return participant_key(row.participant_id)
+    return student_key(row.enrolment_id) if row.enrolment_id else code_key(row.code)
+
+
+def person_fields(key: str) -> dict[str, Any]:
+    """For a row about that person."""
+    sort, _, value = key.partition(":")
+    return {"code": value} if sort == "code" else {f"{sort}_id": int(value)}
+
+
+@dataclass(frozen=True)
+class Place:
+    owner: Study | Course
+
+    @classmethod
+    def of(cls, row: InPlace) -> "Place":
+        owner = row.study or row.course
+        assert owner
+        return cls(owner)
+
+    def __str__(self) -> str:
+        return str(self.owner)
+
+    @property
+    def sort(self) -> str:
+        return "study" if isinstance(self.owner, Study) else "course"
+
+    @property
+    def key(self) -> str:
+        return f"{self.sort}:{self.owner.pk}"
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        return {self.sort: self.owner}
+
+    @property
+    def sheets(self) -> QuerySet[Sheet]:
+        return Sheet.objects.filter(**self.fields).order_by("-pk")
+
+    @property
+    def predictors(self) -> QuerySet[Predictor]:
+        return Predictor.objects.filter(**self.fields).defer("saved").order_by("-pk")
+
+    @property
+    def is_off(self) -> bool:
+        """A study may still be analysed with inference off, since its report is about no one person."""
+        return self.sort == "course" and not settings.INFERENCE_ALLOWED
+
+    @property
+    def is_simulated(self) -> bool:
+        if isinstance(self.owner, Study):
+            return self.owner.is_simulated
+        return self.owner.enrolments.filter(person__is_simulated=True).exists()
+
+    def url(self, route: str, *ids: object) -> str:
+        return reverse(f"{self.sort}_models:{route}", args=[self.owner.pk, *ids])
+
+    @cached_property
+    def names(self) -> dict[str, str]:
+        """Of those who may be trained on and estimated now."""
+        if isinstance(self.owner, Study):
+            return {participant_key(one.pk): one.code for one in self.owner.participants.all()}
+        return {student_key(one.pk): str(one) for one in Group(self.owner).sharing.select_related("person")}
+
+    def name(self, key: str) -> str | None:
+        """None for someone who has withdrawn or has been erased."""
+        return person_fields(key).get("code") or self.names.get(key)
+
+    def match(self, written: Iterable[str]) -> dict[str, tuple[str, str]]:
+        """The key and name for each code, name, address or id that means exactly one person."""
+        exact, loose = defaultdict(set), defaultdict(set)
+        for key, name, spellings in self._spellings():
+            for spelling in filter(None, (name, *spellings)):
+                exact[spelling].add((key, name))
+                loose[self._folded(spelling)].add((key, name))
+        found = {text: exact.get(text) or loose.get(self._folded(text), set()) for text in written}
+        return {text: next(iter(people)) for text, people in found.items() if len(people) == 1}
+
+    def _folded(self, text: str) -> tuple[str, ...]:
+        """A name may be written with the family name first."""
+        if self.sort == "course" and "@" in text:
+            return (text.casefold(),)
+        family, _, given = text.partition(",")
+        return loosely(f"{given} {family}" if self.sort == "course" else text)
+
+    def _spellings(self) -> list[tuple[str, str, list[str]]]:
+        if isinstance(self.owner, Study):
+            return [(key, code, []) for key, code in self.names.items()]
+        students = Group(self.owner).students.select_related("person__user", "roster_entry")
+        return [(student_key(one.pk), str(one), _ids(one)) for one in students]
+
+
+def _ids(student: Enrolment) -> list[str]:
+    user, entry = getattr(student.person, "user", None), getattr(student, "roster_entry", None)
+    return [
+        *([user.email] if user else []),
+        *([entry.name, entry.address, *entry.ids.values()] if entry else []),
+    ]
+
+
+def own_place(user: User, study_id: int | None = None, course_id: int = 0) -> Place:
+    """For a study's members and a course's staff. Anyone else gets 404."""
+    return Place(staff_course(user, course_id) if study_id is None else own_study(user, study_id))
+
+
+def alike_places(user: User, place: Place) -> list[Place]:
+    """`place`, then the user's other studies or courses."""
+    courses = Course.objects.filter(enrolments__person=user.person_id, enrolments__role=Role.STAFF)
+    others = own_studies(user) if place.sort == "study" else courses
+    return [place, *(Place(owner) for owner in others if owner != place.owner)]
+
+
+def own_applications(user: User, predictor: Predictor) -> QuerySet[Application]:
+    """A colleague may have applied the model in a study or course that the user is not in."""
+    place = Place.of(predictor)
+    owners = [one.owner for one in alike_places(user, place)]
+    found = predictor.applications.filter(**{f"{place.sort}__in": owners})
+    return found.select_related("study", "course").order_by("pk")

@@ -1,0 +1,87 @@
+"""Applying a model, and reading what it gave."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from analytics import models as science
+from analytics.errors import InputError
+from readsense_site.people.accounts import SignedInRequest
+from readsense_site.people.models import User
+from readsense_site.predictions import figures, reports, training
+from readsense_site.predictions.models import Application
+from readsense_site.predictions.places import Place, alike_places, own_applications
+from readsense_site.predictions.views.frame import frame, in_place
+from readsense_site.web.exports import csv_response, tidy
+from readsense_site.web.listing import listing
+from readsense_site.web.live import render_live
+
+CSV_COLUMNS = ("name", "trial", "value", "probability", "error", "is_held_out")
+
+
+def own_application(user: User, place: Place, model_id: int, application_id: int) -> Application:
+    model = get_object_or_404(place.predictors, pk=model_id)
+    return get_object_or_404(own_applications(user, model), pk=application_id)
+
+
+def own_target(user: User, place: Place, key: str) -> Place:
+    for target in alike_places(user, place):
+        if target.key == key:
+            return target
+    raise InputError(f"Choose a {place.sort} of yours to apply the model in.")
+
+
+@require_POST
+@in_place
+def apply_model(request: SignedInRequest, place: Place, model_id: int) -> HttpResponse:
+    model = get_object_or_404(place.predictors, pk=model_id)
+    target, _, data = request.POST.get("target", "").partition("/")
+    application = training.start_applying(model, own_target(request.user, place, target), data)
+    return redirect(place.url("estimates", model.pk, application.pk))
+
+
+@in_place
+def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpResponse:
+    application = own_application(request.user, place, **ids)
+    model, estimates = application.predictor, reports.estimates_of(application)
+
+    def context() -> dict[str, Any]:
+        rows = reports.estimate_rows(application, estimates)
+        return frame(place) | {
+            "model": reports.model_row(place, model),
+            "classifies": science.KINDS[model.kind].classifies,
+            "application": reports.application_row(application),
+            "people": estimates.values("participant", "enrolment", "code").order_by().distinct().count(),
+            "listing": listing(request, rows, ("name", "trial")),
+        }
+
+    revision = f"{model.revision}-{model.state}-{application.state}-{estimates.count()}"
+    return render_live(request, "predictions/estimates.html", revision, context)
+
+
+@in_place
+def estimates_csv(request: SignedInRequest, place: Place, **ids: int) -> HttpResponse:
+    application = own_application(request.user, place, **ids)
+    rows = reports.estimate_rows(application, reports.estimates_of(application))
+    return csv_response(
+        "estimates", CSV_COLUMNS, ([tidy(getattr(row, c)) for c in CSV_COLUMNS] for row in rows)
+    )
+
+
+@in_place
+def neighbours(request: SignedInRequest, place: Place, estimate_id: int, **ids: int) -> HttpResponse:
+    application = own_application(request.user, place, **ids)
+    found = reports.estimates_of(application).filter(pk=estimate_id, path__isnull=False)
+    path = get_object_or_404(found).path
+    (row,) = reports.estimate_rows(application, found)
+    saved = science.Model.from_bytes(bytes(application.predictor.saved or b""))
+    near = [(one.label, saved.trajectory(one.index).round(3).tolist()) for one in row.neighbours]
+    context = {
+        "model": reports.model_row(place, application.predictor),
+        "application": application,
+        "row": row,
+        "figure": figures.among_neighbours(path or [], near),
+    }
+    return render(request, "predictions/neighbours.html", frame(place) | context)

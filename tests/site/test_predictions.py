@@ -1,0 +1,256 @@
+"""Choosing, training, reporting and applying, in a study and in a course."""
+
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from analytics import models as science
+from analytics.simulation.lab_gaze import simulate_study
+from readsense_site.courses.consent import record_choice
+from readsense_site.courses.members import remove
+from readsense_site.courses.models import Purpose
+from readsense_site.lab.participants import erase, rename
+from readsense_site.predictions.estimates import of_enrolments, of_participants
+from readsense_site.predictions.models import SheetRow
+from readsense_site.predictions.places import Place
+from readsense_site.predictions.training import start_training
+from tests.lab_world import add, new_study
+from tests.models_world import QUICK, feature_table, reading_class, train_on_paths, trained
+from tests.world import agree, run_jobs
+
+
+class Api:
+    def __init__(self, user, owner):
+        self.client, self.place = Client(), Place(owner)
+        self.client.force_login(user)
+
+    def get(self, route, *ids):
+        return self.client.get(self.place.url(route, *ids))
+
+    def post(self, route, *ids, **body):
+        return self.client.post(self.place.url(route, *ids), body, content_type="application/json")
+
+    def send(self, content, holds="labels", confirm=True, **columns):
+        file = SimpleUploadedFile("table.csv", content)
+        body = {"file": file, "holds": holds, "confirm": confirm, "columns": json.dumps(columns)}
+        return self.client.post(self.place.url("api_import"), body)
+
+    def sheet(self, *arguments, **columns):
+        return f"sheet:{self.send(*arguments, **columns).json()['sheet_id']}"
+
+    def train(self, kind, data, label, **more):
+        model_id = self.post("api_list", kind=kind, data=data, label=label, settings=QUICK, **more).json()[
+            "id"
+        ]
+        run_jobs()
+        return self.get("api_model", model_id).json()
+
+    def apply(self, found, data, **more):
+        model_id = found["model"]["id"]
+        application_id = self.post("api_apply", model_id, data=data, **more).json()["id"]
+        run_jobs()
+        return self.get("api_estimates", model_id, application_id).json()
+
+
+@pytest.fixture
+def lab(world):
+    return Api(world.researcher, new_study(world))
+
+
+@pytest.fixture
+def staff(world):
+    return Api(world.instructor, world.course)
+
+
+def test_a_table_of_features_trains_a_model_that_estimates_new_people(lab):
+    table = lab.sheet(feature_table(), "features")
+    found = lab.train("ability", table, table)
+    assert found["model"]["has_signal"]
+    assert found["report"]["features"] == ["speed", "looks_back"]
+    assert all(row["is_held_out"] for row in lab.apply(found, table)["estimates"])
+    newcomers = feature_table(5, "N")
+    estimates = lab.apply(found, lab.sheet(newcomers, "features", label=""))["estimates"]
+    truth = {line.split(",")[0]: int(line.split(",")[-1]) for line in newcomers.decode().splitlines()[1:]}
+    assert {row["name"]: row["value"] for row in estimates} == pytest.approx(truth, abs=15)
+    assert not any(row["is_held_out"] for row in estimates)
+    saved = b"".join(lab.get("api_file", found["model"]["id"]).streaming_content)
+    assert len(science.Model.from_bytes(saved).card.people) == 24
+
+
+def test_data_that_does_not_fit_is_refused_with_the_reason(lab):
+    table = lab.sheet(feature_table(), "features")
+    found = lab.train("ability", table, table)
+    webcam = lab.sheet(feature_table(5, "N"), "features", device="webcam")
+    other = lab.sheet(feature_table(5, "N", columns="participant,text,speed,blinks,score"), "features")
+    assert "“webcam” data" in lab.apply(found, webcam)["application"]["message"]
+    assert "looks_back" in lab.apply(found, other)["application"]["message"]
+
+
+def test_random_labels_give_no_signal_and_too_few_people_a_plain_message(lab):
+    noise, few = lab.sheet(feature_table(noise=True), "features"), lab.sheet(feature_table(4), "features")
+    found = lab.train("ability", noise, noise)
+    assert found["report"]["summary"].startswith("No signal")
+    assert "no signal" in lab.post("api_apply", found["model"]["id"], data=noise).json()["detail"]
+    refused = lab.train("ability", few, few)["model"]
+    assert refused["state"] == "failed"
+    assert "10" in refused["message"]
+
+
+def test_a_model_is_applied_in_ones_own_other_study_and_in_nobody_elses(lab, world):
+    table = lab.sheet(feature_table(), "features")
+    found, second = lab.train("ability", table, table), Api(world.researcher, new_study(world))
+    data = second.sheet(feature_table(5, "N"), "features")
+    applied = lab.apply(found, data, place=second.place.key)
+    assert len(applied["estimates"]) == 5
+    second.place.owner.members.clear()
+    assert lab.get("api_estimates", found["model"]["id"], applied["application"]["id"]).status_code == 404
+    assert lab.post("api_apply", found["model"]["id"], data=data, place=second.place.key).status_code == 400
+
+
+def test_recordings_with_imported_scores_give_estimates_that_follow_renaming_and_erasure(lab):
+    study, simulated = lab.place.owner, simulate_study(12)
+    rows = [f"{one.code.upper()};{100 * one.skill:.0f};{n % 5}" for n, one in enumerate(simulated.readers)]
+    scores = lab.sheet(
+        "\n".join(["Code;Score;Exam", *rows]).encode(), scores=["Exam"]
+    )  # Before the recordings
+    add(study, {name: text.encode() for name, text in simulated.files().items()})
+    found = lab.train("ability", "gaze", scores, scores=scores)
+    assert "Exam" in found["report"]["features"]
+    assert lab.train("understanding", "gaze", "variable:understanding")["report"]["people"] == 12
+    first, last = rename(study.participants.first(), "Z1"), study.participants.get(code="sim12")
+    ability = next(one for one in of_participants([first.pk])[first.pk] if one.kind == "ability")
+    assert ability.is_held_out
+    assert ability.error == pytest.approx(found["report"]["error"])
+    assert "Z1" in {row["name"] for row in lab.apply(found, "gaze")["estimates"]}
+    for model in study.predictors.all():
+        assert "participant:" not in lab.get("model", model.pk).text
+    erase(last)
+    assert not study.predictors.exclude(saved=None).exists()
+    assert SheetRow.objects.count() == 11
+    run_jobs()
+    assert [model.report["people"] for model in study.predictors.all()] == [11, 11]
+
+
+def test_a_preview_says_who_matched_and_saves_nothing(staff, world):
+    table = b"Mark,Who\n1,STUDENT@example.org\n2,classmate\n3,Nobody Here\n"
+    preview = staff.send(table, confirm=False).json()
+    assert {one["written"]: one["name"] for one in preview["matches"]} == {
+        "STUDENT@example.org": "Student",
+        "classmate": "Classmate",
+        "Nobody Here": "",
+    }
+    assert not SheetRow.objects.exists()
+    staff.send(table)
+    assert dict(SheetRow.objects.values_list("enrolment", "label")) == {
+        world.enrolment.pk: 1,
+        world.classmate_enrolment.pk: 2,
+    }
+
+
+@pytest.mark.parametrize(
+    ("table", "columns", "cause"),
+    [
+        (b"", {}, "empty"),
+        (b"code,score\nP1,3\nP1,4\n", {}, "second, different"),
+        (b"code,score\nP1,3\n", {"label": "mark"}, "mark"),
+        (b"code,score\nP1,3\n", {"scores": ["score"]}, "both"),
+        (b"code,score,exam\nP1,3,4\nP2,3,good\n", {"scores": ["exam"]}, "good"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_cause(lab, table, columns, cause):
+    response = lab.send(table, **columns)
+    assert response.status_code == 400
+    assert cause in response.json()["detail"]
+
+
+def test_a_withdrawal_takes_estimates_away_at_once_and_the_model_forgets(staff, world):
+    students = reading_class(world.course)
+    ids, leaver = [one.pk for one in students], students[0]
+    model = trained(world.course, "behaviour", "behaviour", "ratings")
+    by_page = [next(one for one in of_enrolments(ids)[pk] if one.trial).value for pk in ids]
+    assert min(by_page[::2]) > max(by_page[1::2])
+    agree(leaver, False)
+    assert leaver.pk not in of_enrolments(ids)
+    assert staff.get("api_file", model.pk).status_code == 400
+    remove(students[1])
+    run_jobs()
+    assert set(of_enrolments(ids)) == set(ids[2:])
+    assert staff.get("api_model", model.pk).json()["report"]["people"] == 18
+    assert "reader00" not in staff.get("model", model.pk).text
+
+
+def test_someone_who_withdraws_during_training_is_not_in_the_model(world, monkeypatch):
+    students, train = reading_class(world.course, 10), science.train
+
+    def train_and_withdraw(*arguments):
+        agree(students[0], False)
+        return train(*arguments)
+
+    monkeypatch.setattr(science, "train", train_and_withdraw)
+    model = trained(world.course, "behaviour", "behaviour", "ratings")
+    assert set(model.enrolments.all()) == set(students[1:])
+
+
+def test_webcam_gaze_serves_only_ratings_and_answers_and_only_while_it_is_shared(staff, world):
+    world.course.offers_gaze = True
+    world.course.save()
+    students = reading_class(world.course, 10, cameras=4)
+    interest = staff.sheet("\n".join(["name,interest", *(f"{s},{s.pk % 4}" for s in students)]).encode())
+    assert trained(world.course, "behaviour", "behaviour", interest).uses_gaze is False
+    model = trained(world.course, "behaviour", "behaviour", "ratings")
+    assert model.uses_gaze
+    record_choice(students[0], Purpose.GAZE, False)  # Three cameras are too few to learn from
+    run_jobs()
+    model.refresh_from_db()
+    assert not model.uses_gaze
+
+
+def test_a_new_path_gets_the_class_of_its_neighbours_which_are_shown(staff, world):
+    model = train_on_paths(world.course, reading_class(world.course))
+    ids = (model.pk, model.applications.get().pk)
+    rows = staff.get("api_estimates", *ids).json()["estimates"]
+    new = {row["name"]: row for row in rows if not row["is_held_out"]}
+    assert new["reader18"]["value"] == "Follows"
+    assert all(
+        row["neighbours"] and row["name"] not in {n["name"] for n in row["neighbours"]} for row in rows
+    )
+    page = staff.get("neighbours", *ids, new["reader18"]["id"]).text
+    assert new["reader18"]["neighbours"][0]["name"] in page
+
+
+def test_the_sites_setting_turns_off_estimates_classes_and_interests(staff, world, settings):
+    students = reading_class(world.course)
+    trained(world.course, "behaviour", "behaviour", "ratings")
+    course, student = f"/api/courses/{world.course.pk}", f"/students/{students[0].pk}"
+
+    def inferences():
+        def get(path):
+            return staff.client.get(course + path).json()
+
+        return [
+            of_enrolments([students[0].pk]),
+            get(f"{student}/")["interests"],
+            get(f"{student}/")["areas"],
+            get(f"{student}/interest-matrix/"),
+            get("/interests/")["students"],
+            [row for row in get("/students/") if row["main_interest"]],
+        ]
+
+    assert all(inferences())
+    settings.INFERENCE_ALLOWED = False
+    assert not any(inferences())
+    assert staff.client.get(f"{course}{student}/guidance/").json()["track"] == []
+    assert staff.post("api_list", kind="behaviour", data="behaviour", label="ratings").status_code == 403
+    for page in ("models", "interests"):
+        assert "turned off" in staff.client.get(f"/courses/{world.course.pk}/{page}/").text
+    assert staff.client.get(f"/courses/{world.course.pk}{student}/").status_code == 200
+
+
+def test_deleting_a_table_stops_the_training_that_uses_it(lab):
+    table = lab.sheet(feature_table(), "features")
+    start_training(lab.place, "ability", table, table)
+    assert lab.client.delete(lab.place.url("api_sheet", lab.place.sheets.get().pk)).status_code == 204
+    run_jobs()
+    assert lab.get("api_list").json() == []
