@@ -26,7 +26,7 @@ UNTESTED = 2  # They have no score, so that the model has someone new to estimat
 WAIT_S = 2
 MAX_WAITS = 900
 PATH_CLASSES = {Habit.CAREFUL: "Follows the lines", Habit.REREADER: "Follows the lines"} | dict.fromkeys(
-    (Habit.STILL, Habit.SKIMMER, Habit.DISTRACTED), "Points now and then"
+    (Habit.STILL, Habit.SKIMMER, Habit.DISTRACTED), "Seldom points"
 )
 
 

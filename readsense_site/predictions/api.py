@@ -80,7 +80,7 @@ class SheetUploadSerializer(serializers.Serializer):
 
 
 def described(answer: type | None, body: type | None = None, many: bool = False, **more: Any) -> Any:
-    shape = answer and DataclassSerializer(dataclass=answer, many=many)
+    shape: Any = answer and DataclassSerializer(dataclass=answer, many=many)
     return extend_schema(
         **{"request": body and DataclassSerializer(dataclass=body, many=many), "responses": shape, **more}
     )

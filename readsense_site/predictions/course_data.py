@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 
 import numpy as np
+
 from analytics.models.behaviour import FEATURE_LABELS, page_features
 from analytics.models.dataset import Dataset
 from analytics.pointer.trajectories import visit_trajectory
-
 from analytics.visit import Visit as Recording
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Block, Course

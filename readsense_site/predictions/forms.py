@@ -1,9 +1,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from analytics.models.settings import LABELS, RANGES, Settings
 from django import forms
 
+from analytics.models.settings import LABELS, RANGES, Settings
 from readsense_site.predictions.reports import Offer
 
 # Shown at once. The kind's other settings are folded away.

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from analytics.models.dataset import Dataset
-from analytics.models.kinds import Kind
 from django.db import transaction
 from django.db.models import Count, F, Q
 
 from analytics.errors import InputError
+from analytics.models.dataset import Dataset
+from analytics.models.kinds import Kind
 from readsense_site.courses.models import Course
 from readsense_site.lab.gaze.reports import results_of
 from readsense_site.lab.models import Study

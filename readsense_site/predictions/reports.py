@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import Any
 
-from analytics.models.kinds import KINDS
 from django.conf import settings
 from django.db.models import QuerySet
 
+from analytics.models.kinds import KINDS
 from readsense_site.predictions.estimates import showable
 from readsense_site.predictions.labels import label_choices
 from readsense_site.predictions.models import Application, Estimate, Predictor
@@ -74,7 +74,7 @@ class EstimateRow:
     id: int
     name: str
     trial: str
-    value: Any
+    value: float | str
     error: float | None
     is_held_out: bool
     probability: float | None
@@ -127,7 +127,7 @@ def named_report(place: Place, model: Predictor) -> dict[str, Any] | None:
             tables.append(table)
         elif settings.INFERENCE_ALLOWED:
             rows = [[place.name(key), *rest] for key, *rest in table["rows"] if place.name(key)]
-            tables.append(table | {"rows": sorted(rows, key=lambda row: row[0])})
+            tables.append(table | {"rows": sorted(rows, key=lambda row: str(row[0]))})
     for chart in model.report["charts"]:
         if settings.INFERENCE_ALLOWED or not any(_is_key(x) for one in chart["series"] for x in one["x"]):
             series = [one | {"x": list(map(name, one["x"]))} for one in chart["series"]]

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from analytics.errors import InputError
 from analytics.models.dataset import Dataset
 from analytics.models.kinds import KINDS, Kind
-
-from analytics.errors import InputError
 from readsense_site.lab.gaze.reports import pupil_units, results_of
 from readsense_site.lab.models import GazeResult, Study, Trial
 from readsense_site.predictions import course_data

@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 import msgspec
-from analytics.pointer.trajectories import mirrored
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
 from analytics import models as science
 from analytics.errors import InputError
+from analytics.pointer.trajectories import mirrored
 from readsense_site.courses.models import Consent
 from readsense_site.jobs import outbox
 from readsense_site.jobs.registry import Queue, job

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from analytics.models.kinds import KINDS
-from analytics.models.settings import Settings
 from django.conf import settings as site
 from django.db import transaction
 from django.db.models import F, QuerySet
 
 from analytics.errors import InputError
+from analytics.models.kinds import KINDS
+from analytics.models.settings import Settings
 from readsense_site.jobs import outbox
 from readsense_site.predictions.labels import ANSWERS, label_choices
 from readsense_site.predictions.models import Application, Estimate, Predictor, State

@@ -18,6 +18,7 @@ from readsense_site.web.exports import csv_response, tidy
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
 
+PATHS_DRAWN = 3
 CSV_COLUMNS = ("name", "trial", "value", "probability", "error", "is_held_out")
 
 
@@ -77,7 +78,9 @@ def neighbours(request: SignedInRequest, place: Place, estimate_id: int, **ids: 
     path = get_object_or_404(found).path
     (row,) = reports.estimate_rows(application, found)
     saved = science.Model.from_bytes(bytes(application.predictor.saved or b""))
-    near = [(one.label, saved.trajectory(one.index).round(3).tolist()) for one in row.neighbours]
+    near = [
+        (one.label, saved.trajectory(one.index).round(3).tolist()) for one in row.neighbours[:PATHS_DRAWN]
+    ]
     context = {
         "model": reports.model_row(place, application.predictor),
         "application": application,

@@ -3,15 +3,15 @@
 import io
 from typing import Any
 
-from analytics.models.features import label_of
-from analytics.models.kinds import KINDS
-from analytics.models.settings import LABELS
 from django.conf import settings
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
+from analytics.models.features import label_of
+from analytics.models.kinds import KINDS
+from analytics.models.settings import LABELS
 from readsense_site.lab import files
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.predictions import figures, reports, sheets, training
