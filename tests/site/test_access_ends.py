@@ -9,8 +9,8 @@ from django.urls import reverse
 
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
+from readsense_site.courses.pages import delete_page
 from readsense_site.people.models import Identity, Person
-from readsense_site.readings.publishing import delete_reading
 from readsense_site.tracking.refusals import Refused
 from readsense_site.tracking.tokens import host_token_holder, issue_token, token_holder
 from tests.world import agree, publish_reading, start_visit
@@ -64,7 +64,7 @@ def test_names_and_ids_that_only_a_course_knew_go_with_the_student_or_the_course
 
 def test_a_deleted_reading_is_not_brought_back_by_a_tab_that_is_still_open(world):
     page = publish_reading(world.course)
-    delete_reading(page.reading)
+    delete_page(page)
     with pytest.raises(Refused, match="deleted"):
         start_visit(agree(world.enrolment), page.path, settings.SITE_URL)
     assert not world.course.pages.exists()
