@@ -19,6 +19,7 @@ from analytics.evaluation.baselines import (
     shrinkage_classifier,
 )
 from analytics.evaluation.metrics import classification_metrics, confusion_matrix
+from analytics.evaluation.missing import group_means
 from analytics.evaluation.significance import shuffled_labels
 from analytics.evaluation.splits import person_folds
 from analytics.models.dataset import Dataset
@@ -31,6 +32,7 @@ from analytics.models.settings import Settings
 from analytics.pointer.trajectories import PATH_FEATURES, mirrored, path_features
 
 MAX_CLASSES = 12
+PATHS_FOR_A_HABIT = 5
 
 
 class TrajectoryMethod(Method):
@@ -175,9 +177,16 @@ class PathFeatures(TrajectoryMethod):
     def new_estimator(settings: Settings) -> PathFeatureClassifier:
         return PathFeatureClassifier()
 
+    def prepare(self) -> None:
+        super().prepare()
+        self.measure_names = list(PATH_FEATURES.values())
+        if np.median(np.bincount(self.person)) >= PATHS_FOR_A_HABIT:
+            self.measures = _beside_habits(self.measures, self.person)
+            self.measure_names += [f"{name}, against the person's usual" for name in PATH_FEATURES.values()]
+
     @cached_property
     def fitted(self) -> PathFeatureClassifier:
-        return PathFeatureClassifier().fit(self.paths, self.labels)
+        return PathFeatureClassifier().fit(self.measures, self.labels)
 
     def fold_shares(self, fold: int, labels: np.ndarray) -> np.ndarray:
         held_out = self.folds[fold]
@@ -196,16 +205,28 @@ class PathFeatures(TrajectoryMethod):
                 "weights",
                 "Feature weights",
                 ["Feature", *(f"Toward {name}" for name in self.classes[-len(weights) :])],
-                zip(PATH_FEATURES.values(), *weights, strict=True),
+                zip(self.measure_names, *weights, strict=True),
                 "Log odds per standard deviation. Related features share weight.",
             )
         )
 
     @staticmethod
     def estimate(model: Model, dataset: Dataset, training_people: set[str]) -> Estimated:
-        return _estimates(
-            dataset, model.estimator.predict_proba(dataset.trajectories), model.card.classes
-        ), {}
+        measures, skipped = path_features(np.asarray(dataset.trajectories)), {}
+        if model.estimator.n_features_in_ > len(PATH_FEATURES):
+            names, person, counts = np.unique(dataset.people, return_inverse=True, return_counts=True)
+            measures = _beside_habits(measures, person)
+            reason = (
+                f"The model compares a path with the person's usual, which takes {PATHS_FOR_A_HABIT} paths."
+            )
+            skipped = dict.fromkeys(set(names[counts < PATHS_FOR_A_HABIT]) - training_people, reason)
+        estimates = _estimates(dataset, model.estimator.predict_proba(measures), model.card.classes)
+        return [estimate for estimate in estimates if estimate.person not in skipped], skipped
+
+
+def _beside_habits(measures: np.ndarray, person: np.ndarray) -> np.ndarray:
+    """Slow for one person is quick for another, so each measure also counts from the person's own mean."""
+    return np.hstack([measures, measures - group_means(measures, person)[person]])
 
 
 def _estimates(dataset: Dataset, shares: np.ndarray, classes: Sequence[str]) -> list[Estimate]:
