@@ -10,6 +10,7 @@ from analytics.pointer.trajectories import visit_trajectory
 from analytics.visit import Visit as Recording
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Block, Course
+from readsense_site.courses.pages import shown_pages
 from readsense_site.predictions.places import student_key
 from readsense_site.results.gaze import LAYER
 from readsense_site.results.models import StudentPageSummary, VisitResult
@@ -22,7 +23,7 @@ DEVICE = "browser"
 def page_names(course: Course) -> dict[int, str]:
     """Distinct, since they name trials. Of pages with one title, the oldest keeps it."""
     names, uses = {}, Counter[str]()
-    for page in course.pages.all():
+    for page in shown_pages(course):
         uses[str(page)] += 1
         names[page.pk] = str(page) if uses[str(page)] == 1 else f"{page} [{uses[str(page)]}]"
     return names

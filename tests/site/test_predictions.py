@@ -13,7 +13,7 @@ from readsense_site.courses.members import remove
 from readsense_site.courses.models import Purpose
 from readsense_site.lab.participants import erase, rename
 from readsense_site.predictions.estimates import of_enrolments, of_participants
-from readsense_site.predictions.models import SheetRow
+from readsense_site.predictions.models import Estimate, SheetRow
 from readsense_site.predictions.places import Place
 from readsense_site.predictions.training import start_training
 from tests.lab_world import add, new_study
@@ -218,6 +218,10 @@ def test_a_new_path_gets_the_class_of_its_neighbours_which_are_shown(staff, worl
     )
     page = staff.get("neighbours", *ids, new["reader18"]["id"]).text
     assert new["reader18"]["neighbours"][0]["name"] in page
+    assert "reader18,Cats and tides,Follows" in staff.get("estimates_csv", *ids).text
+    world.course.delete()
+    run_jobs()
+    assert not Estimate.objects.exists()
 
 
 def test_the_sites_setting_turns_off_estimates_classes_and_interests(staff, world, settings):
@@ -254,3 +258,18 @@ def test_deleting_a_table_stops_the_training_that_uses_it(lab):
     assert lab.client.delete(lab.place.url("api_sheet", lab.place.sheets.get().pk)).status_code == 204
     run_jobs()
     assert lab.get("api_list").json() == []
+
+
+def test_staff_label_paths_on_a_page_and_a_withdrawn_students_path_is_gone(staff, world):
+    first, second, leaver = reading_class(world.course, 3)
+    names = {first: "Skims", second: " skims ", leaver: "Other"}
+    agree(leaver, False)
+    assert "reader02" not in staff.get("paths").text
+    staff.client.post(staff.place.url("paths"), {f"visit-{s.visits.get().pk}": n for s, n in names.items()})
+    assert [row["name"] for row in staff.get("api_paths").json()] == ["Skims", "Skims"]
+
+
+def test_the_understanding_papers_own_table_trains_with_the_proposed_columns(lab, real_data):
+    table = lab.sheet((real_data / "gaze/subjective_understanding/features.csv").read_bytes(), "features")
+    report = lab.train("understanding", table, table)["report"]
+    assert (report["people"], report["has_signal"]) == (17, True)
