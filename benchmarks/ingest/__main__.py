@@ -121,14 +121,14 @@ def measure_ours(students: int, geometry: Sequence[Batch], batches: Sequence[Bat
     return figures | {"lost": students * (len(opening) + len(frames)) - StoredBatch.objects.count()}
 
 
-def measure_baseline(variant: str, batches: Sequence[Batch]) -> dict[str, float]:
+def measure_baseline(batches: Sequence[Batch]) -> dict[str, float]:
     def as_json(batch: Batch) -> bytes:
         samples = [{"t": t, "x": x, "y": y} for t, x, y in batch.tables[Table.MOUSE].tolist()]
         return frame(TEXT, json.dumps({"seq": batch.seq, "samples": samples}).encode())
 
     hellos = [json.dumps({"visit": secrets.token_hex(16)}).encode() for _ in range(BASELINE_STUDENTS)]
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, "-m", "benchmarks.ingest.baseline", str(listener.fileno()), variant]
+        command = [sys.executable, "-m", "benchmarks.ingest.baseline", str(listener.fileno())]
         with subprocess.Popen(command, cwd=ROOT, pass_fds=[listener.fileno()]) as server:
             try:
                 port = listener.getsockname()[1]
@@ -162,11 +162,10 @@ def main() -> None:
     geometry, batches = simulated_visit(options.seconds + WARM_UP_BATCHES, blocks=40)
     with scratch_database():
         ours = measure_ours(options.students, geometry, batches)
-        peer, tuned = (measure_baseline(name, batches[: WARM_UP_BATCHES + 12]) for name in ("plain", "tuned"))
+        peer = measure_baseline(batches[: WARM_UP_BATCHES + 15])
     figures = {
         "students": options.students,
         "ratio": ours["samples_per_cpu_s"] / peer["samples_per_cpu_s"],
-        "ratio_to_tuned_peer": ours["samples_per_cpu_s"] / tuned["samples_per_cpu_s"],
         **ours,
         "peer_samples_per_cpu_s": peer["samples_per_cpu_s"],
         "analysis_cpu_ms": analysis_cpu_ms(),

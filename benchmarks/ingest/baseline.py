@@ -1,7 +1,6 @@
 """The peer: a consumer as Channels' tutorial would have it, with JSON on the wire and a row per sample.
 
-It checks nothing, inserts in bulk, and has the same server and database settings as ours. With `tuned`, it
-also keeps its database connection between messages, which Django by default does not.
+It checks nothing, inserts in bulk, and has the same server and database settings as ours.
 """
 
 import socket
@@ -17,9 +16,8 @@ from django.db import connection, models
 
 from readsense_site.settings import DATA_DIR, SQLITE_OPTIONS
 
-database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / f"{sys.argv[2]}.sqlite3"}
-max_age = None if sys.argv[2] == "tuned" else 0
-settings.configure(DATABASES={"default": {**database, "OPTIONS": SQLITE_OPTIONS, "CONN_MAX_AGE": max_age}})
+database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "baseline.sqlite3"}
+settings.configure(DATABASES={"default": {**database, "OPTIONS": SQLITE_OPTIONS}})
 django.setup()
 
 

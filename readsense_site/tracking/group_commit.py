@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from readsense_site.tracking.ingest import MAX_BATCHES_PER_COMMIT, Admitted, commit
 from readsense_site.tracking.refusals import Reply
 
-GATHER_S = 0.05
+GATHER_S = 0.1
 
 
 class GroupCommit:
