@@ -88,7 +88,10 @@ def test_unsent_batches_outlast_a_reload_and_wait_for_the_reader_who_made_them(s
     page = student.new_page()
     page.add_init_script("""
         const send = fetch;
-        fetch = (url, options) => options.keepalive ? Promise.reject() : send(url, options);""")
+        // Playwright cannot intercept what a closing page sends.
+        const isClosing = (url, {keepalive}) =>
+            keepalive || (location.pathname === "/article.html" && url.endsWith("/batches"));
+        fetch = (url, options) => isClosing(url, options) ? Promise.reject() : send(url, options);""")
     network = Network(page)
     network.is_up = False
     student.open("article.html", page)
