@@ -1,4 +1,5 @@
 import os
+import time
 from urllib.parse import urlsplit
 
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import settings
 from playwright.sync_api import Error, sync_playwright
 
 from benchmarks.harness import REAL_DATA, launch_chromium
-from benchmarks.site import running_site
+from benchmarks.site import eventually, running_site
+from readsense_site.jobs.models import Job
 from readsense_site.tracking.rates import allowance_of
 from tests.world import make_world
 
@@ -68,7 +70,14 @@ def site_processes(django_db_setup):
 def site(site_processes, transactional_db, settings):
     """The real server and workers on the test database, at `site.url`."""
     settings.SITE_URL = site_processes.url
-    return site_processes
+    yield site_processes
+
+    def workers_are_idle():
+        Job.objects.filter(lease_until_s__lt=time.time()).delete()
+        return not Job.objects.exists()
+
+    # Emptying PostgreSQL's tables under a running job can deadlock.
+    eventually(workers_are_idle, timeout_s=120)
 
 
 @pytest.fixture(scope="session")
