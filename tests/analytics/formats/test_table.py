@@ -92,8 +92,8 @@ def test_other_cells_settle_what_a_mark_means(tmp_path, text, expected):
         ("\n \n", "empty"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\0\0", "not text"),
         (b"PK\x03\x04 and no more", "not an Excel workbook"),
-        (gzip.compress(b"a,b\n1,2\n")[:-6], "cut short"),
-        (gzip.compress(b"\n" * 2**24), "unpacks to more than"),
+        (gzip.compress(b"a,b\n1,2\n", mtime=0)[:-6], "cut short"),
+        (gzip.compress(b"\n" * 2**24, mtime=0), "unpacks to more than"),
     ],
     ids=lambda value: str(value)[:20],
 )
