@@ -172,6 +172,7 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     assert live_tracks(page) == 1
 
     page.evaluate("screenX += 200")  # as if the window were moved
+    sees(page, "Check now")
     click(page, "Check now")
     assert camera.follow_dots(page) == 3, shown(page)
     sees(page, "Camera on")
