@@ -35,6 +35,7 @@ def make_world():
         researcher=user("researcher", is_researcher=True),
         other_researcher=user("other_researcher", is_researcher=True),
         stranger=user("stranger"),
+        administrator=user("administrator", is_administrator=True),
     )
     world.course = create_course("Statistics", world.instructor.person)
     world.other_course = create_course("History", world.other_instructor.person)

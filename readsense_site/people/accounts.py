@@ -1,12 +1,14 @@
 """Who may get an account, and how they sign in."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 from allauth.account.adapter import DefaultAccountAdapter
 from django.conf import settings
-from django.core.exceptions import ValidationError
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 from django.urls import reverse
 from sesame.utils import get_query_string
 
@@ -17,6 +19,16 @@ class SignedInRequest(HttpRequest):
     """The request that a view gets unless it is marked `login_not_required`."""
 
     user: User
+
+
+def administrators_only(view: Callable[..., HttpResponseBase]) -> Callable[..., HttpResponseBase]:
+    @wraps(view)
+    def guarded(request: SignedInRequest, **arguments: Any) -> HttpResponseBase:
+        if not request.user.is_administrator:
+            raise PermissionDenied("This page is for the site's administrators.")
+        return view(request, **arguments)
+
+    return guarded
 
 
 def allow_sign_up(request: HttpRequest) -> None:

@@ -60,6 +60,7 @@ class User(AbstractBaseUser):
     is_active = models.BooleanField(default=True)
     is_instructor = models.BooleanField(default=False, help_text="May create courses")
     is_researcher = models.BooleanField(default=False, help_text="May create studies")
+    is_administrator = models.BooleanField(default=False, help_text="May run the site")
     api_token_digest = models.CharField(max_length=64, blank=True, db_index=True)
 
     objects: ClassVar[UserManager] = UserManager()

@@ -6,8 +6,10 @@ SIGNED_IN = {
     "researcher",
     "other_researcher",
     "stranger",
+    "administrator",
 }
 EVERYONE = SIGNED_IN | {"nobody"}
 ROLES = sorted(EVERYONE)
+ADMINISTRATORS = {"administrator"}
 STAFF = {"instructor"}
 MEMBERS = {"instructor", "student", "classmate"}
