@@ -1,5 +1,4 @@
 import os
-import socket
 from argparse import ArgumentParser
 from typing import Any
 
@@ -12,8 +11,10 @@ from readsense_site.jobs.registry import Queue
 from readsense_site.jobs.supervisor import supervise
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import User
+from readsense_site.server.listening import add_address_arguments, listen
 
 MAX_LONG_WORKERS = 4
+MAX_WEB_PROCESSES = 64
 
 
 class Command(BaseCommand):
@@ -21,13 +22,14 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="add a simulated course and studies")
-        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
-        parser.add_argument("--port", type=int, default=8000, help="default: %(default)s; 0 picks a free one")
+        add_address_arguments(parser)
+        parser.add_argument("--web", type=int, default=1, metavar="N", help="web processes; default: 1")
 
-    def handle(self, demo: bool, host: str, port: int, **_: Any) -> None:
+    def handle(self, demo: bool, host: str, port: int, web: int, **_: Any) -> None:
+        if not 1 <= web <= MAX_WEB_PROCESSES:
+            raise CommandError(f"--web must be from 1 to {MAX_WEB_PROCESSES}.")
+        # Held here, so that connections wait rather than fail while a web process restarts.
         listener = listen(host, port)
-        if "READSENSE_URL" not in os.environ:
-            settings.SITE_URL = os.environ["READSENSE_URL"] = local_url(host, listener)
         call_command("migrate", verbosity=0)
         if demo:
             self.stderr.write(
@@ -39,7 +41,7 @@ class Command(BaseCommand):
         changes.resume()
         long_workers = min(os.cpu_count() or 1, MAX_LONG_WORKERS)
         commands = [
-            ["web", str(listener.fileno())],
+            *[["web", "--fd", str(listener.fileno())]] * web,
             ["worker", Queue.LIVE],
             *[["worker", Queue.LONG]] * long_workers,
         ]
@@ -57,17 +59,3 @@ class Command(BaseCommand):
             )
         self.stdout.write("Press Ctrl-C to stop.")
         self.stdout.flush()
-
-
-def listen(host: str, port: int) -> socket.socket:
-    """Held by the supervisor, so that connections wait rather than fail while the web process restarts."""
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=4096)
-    except (OSError, OverflowError) as error:
-        raise CommandError(f"Cannot listen on {host} port {port}; try another --port. {error}") from None
-
-
-def local_url(host: str, listener: socket.socket) -> str:
-    name = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    return f"http://{name}:{listener.getsockname()[1]}"

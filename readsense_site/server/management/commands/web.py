@@ -2,7 +2,7 @@ import contextlib
 import gc
 import resource
 import socket
-from argparse import ArgumentParser
+from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 import uvicorn
@@ -10,16 +10,19 @@ from django.core.management import BaseCommand
 
 from analytics.visit.wire import MAX_BATCH_BYTES, Batch, check_batch, decode_batch, encode_batch
 from readsense_site.jobs.supervisor import exit_with_supervisor
+from readsense_site.server.listening import add_address_arguments, listen
 
 
 class Command(BaseCommand):
-    help = "Runs one web process on a listening socket. `serve` starts this itself."
+    help = "Runs one web process, with no workers and without migrating. `serve` starts these itself."
     requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("fd", type=int, help="the socket's file descriptor")
+        add_address_arguments(parser)
+        parser.add_argument("--fd", type=int, help=SUPPRESS)  # The socket that `serve` listens on
 
-    def handle(self, fd: int, **_: Any) -> None:
+    def handle(self, host: str, port: int, fd: int | None, **_: Any) -> None:
+        listener = listen(host, port) if fd is None else socket.socket(fileno=fd)
         exit_with_supervisor()
         # Each open page holds a socket, and the usual soft limit is 1,024 files.
         _soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -45,4 +48,4 @@ class Command(BaseCommand):
         # Ingest keeps thousands of small objects alive for one commit; the default would scan them each time.
         gc.freeze()
         gc.set_threshold(50_000)
-        uvicorn.Server(config).run([socket.socket(fileno=fd)])
+        uvicorn.Server(config).run([listener])
