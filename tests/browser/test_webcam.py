@@ -166,10 +166,12 @@ def test_gaze_goes_from_consent_to_the_dashboard_and_stops_on_withdrawal(
     sees(page, "Your face is not in view")
     camera.look_at(0.5, 0.5)
     sees(page, "Camera on")
-    click(page, "Pause")
-    click(page, "Resume")
-    sees(page, "Camera on")
-    assert live_tracks(page) == 1
+    for _ in range(12):  # A camera's first frame is only sometimes unreadable
+        click(page, "Pause")
+        click(page, "Resume")
+        sees(page, "Camera on")
+        page.wait_for_timeout(150)
+        assert live_tracks(page) == 1, shown(page)
 
     page.evaluate("screenX += 200")  # as if the window were moved
     sees(page, "Check now")

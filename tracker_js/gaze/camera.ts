@@ -40,7 +40,8 @@ export async function openCamera(estimator: RemoteEstimator, run: AbortControlle
   const video = Object.assign(document.createElement("video"), { muted: true, playsInline: true });
   let unreadMs: number | undefined;
   const onFrame: VideoFrameRequestCallback = (nowMs, { captureTime }) => {
-    unreadMs = captureTime ?? nowMs;
+    // Chromium may announce the first frame before it can be read.
+    if (video.readyState >= video.HAVE_CURRENT_DATA) unreadMs = captureTime ?? nowMs;
     wake();
     video.requestVideoFrameCallback(onFrame);
   };
