@@ -11,6 +11,7 @@ import time
 import urllib.request
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
 import psutil
@@ -33,12 +34,17 @@ class RunningSite:
         ]
 
 
-@contextlib.contextmanager
-def running_site(*options: str, **environment: str) -> Iterator[RunningSite]:
-    """`readsense serve` on a free loopback port, stopped with Ctrl-C."""
-    command = [sys.executable, "manage.py", "serve", "--port", "0", *options]
+def running_site(*options: str, **environment: str) -> contextlib.AbstractContextManager[RunningSite]:
+    """This checkout's `readsense serve`."""
     environment = {**os.environ, "DJANGO_SETTINGS_MODULE": "readsense_site.settings", **environment}
-    with subprocess.Popen(command, cwd=ROOT, env=environment, stdout=subprocess.PIPE, text=True) as process:
+    return serving([sys.executable, "manage.py", "serve", *options], ROOT, environment)
+
+
+@contextlib.contextmanager
+def serving(serve: list[str], folder: Path, environment: dict[str, str]) -> Iterator[RunningSite]:
+    """A `serve` command on a free loopback port, stopped with Ctrl-C."""
+    command = [*serve, "--port", "0"]
+    with subprocess.Popen(command, cwd=folder, env=environment, stdout=subprocess.PIPE, text=True) as process:
         try:
             banner = ""
             for line in process.stdout or ():
