@@ -1,6 +1,7 @@
 """Snapshots: sanitised when they arrive, accepted by staff, and shown in a sandbox."""
 
 import re
+from functools import partial
 from typing import Annotated
 
 import msgspec
@@ -15,6 +16,7 @@ from analytics.visit.wire import MAX_BLOCKS
 from readsense_site.courses import changes
 from readsense_site.courses.blocks import NO_BLOCK, block_ids
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Page, Snapshot
+from readsense_site.web.sent_files import parse_now
 
 MAX_SNAPSHOT_BYTES = 16 * 1024**2
 # The page that frames a snapshot measures its text, so they share an origin; no script runs inside it.
@@ -93,7 +95,7 @@ def store_draft(page: Page, capture: Capture) -> Snapshot:
     fields = {
         "title": capture.title[:TITLE_CHARACTERS],
         "width_px": capture.width_px,
-        "document": sanitised_document(capture),
+        "document": parse_now(partial(sanitised_document, capture)),
         "blocks": msgspec.to_builtins(capture.blocks),
     }
     with transaction.atomic():

@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from django.db import transaction
@@ -22,6 +23,7 @@ from readsense_site.lab.models.studies import CODE_CHARACTERS
 from readsense_site.lab.paths import is_by_product
 from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
+from readsense_site.web.isolation import Caps, isolated
 
 
 def import_upload(upload_id: int) -> None:
@@ -87,17 +89,24 @@ def _laid_out(upload: Upload) -> Iterator[Path]:
 
 
 def _read(upload: Upload, path: Path) -> tuple[Kind, Sequence[Found] | Material]:
-    kinds = all_kinds()
-    fallback = next(kind for kind in kinds.values() if kind.is_fallback)
-    kind = next((kind for kind in kinds.values() if kind.recognises(path)), fallback)
+    size_bytes = sum(map(len, read_chunks(path))) + sum(other.size_bytes for other in upload.companions.all())
+    caps = Caps(limits.PARSER_MEMORY_BYTES + limits.PARSER_MEMORY_PER_BYTE * size_bytes, limits.PARSER_CPU_S)
     try:
-        return kind, kind.read(path, None)
+        return isolated(partial(_recognise_and_read, path), caps)
     except MappingNeededError as error:
         upload.table, upload.columns_digest = error.table, _columns_digest(error.table["columns"])
         mapping = upload.study.mappings.filter(columns_digest=upload.columns_digest).first()
         if mapping is None:
             raise
-    return kinds[mapping.kind], kinds[mapping.kind].read(path, mapping.settings)
+    kind = all_kinds()[mapping.kind]
+    return kind, isolated(partial(kind.read, path, mapping.settings), caps)
+
+
+def _recognise_and_read(path: Path) -> tuple[Kind, Sequence[Found] | Material]:
+    kinds = all_kinds().values()
+    fallback = next(kind for kind in kinds if kind.is_fallback)
+    kind = next((kind for kind in kinds if kind.recognises(path)), fallback)
+    return kind, kind.read(path, None)
 
 
 def _columns_digest(columns: Sequence[str]) -> str:

@@ -66,7 +66,10 @@ class Kind(ABC):
 
     @abstractmethod
     def read(self, path: Path, mapping: Json | None) -> Sequence[Found] | Material:
-        """Companions lie around `path` under their own names. Raises `InputError` for a bad file."""
+        """Companions lie around `path` under their own names. Raises `InputError` for a bad file.
+
+        It runs in a process of its own, so it uses no database, and what it gives must pickle.
+        """
 
     def overview(self, study: Study) -> Json:
         return {}

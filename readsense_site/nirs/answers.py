@@ -1,11 +1,9 @@
 """Matching a table of answers to a study's trials, and storing it."""
 
 import re
-import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.db import transaction
@@ -16,6 +14,7 @@ from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS, Answer
 from readsense_site.nirs.trials import in_counting_order, study_signals, study_trials
+from readsense_site.web.sent_files import read_sent_table
 
 if TYPE_CHECKING:
     from analytics.formats.table import Table
@@ -63,11 +62,7 @@ class Preview:
 def open_table(content: bytes) -> "Table":
     from analytics.formats.nirs.answers import open_answers
 
-    if len(content) > MAX_TABLE_BYTES:
-        raise InputError(f"A table of answers may be up to {MAX_TABLE_BYTES >> 20} MB.")
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "answers")).write_bytes(content)
-        return open_answers(path)
+    return read_sent_table(open_answers, content, MAX_TABLE_BYTES)
 
 
 def preview_table(study: Study, table: "Table", columns: Mapping[str, str] | None = None) -> Preview:

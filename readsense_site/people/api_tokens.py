@@ -1,12 +1,18 @@
 """API tokens. Only their digests are stored, so a copy of the database holds none."""
 
 import hashlib
+import time
 
+from allauth.account.adapter import get_adapter
+from django.core.cache import cache
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import AuthenticationFailed, Throttled
+from rest_framework.request import Request
 
 from readsense_site.people.models import User, new_secret
+
+WRONG_TOKENS_PER_MINUTE = 60
 
 
 def digest(token: str) -> str:
@@ -22,6 +28,21 @@ def replace_api_token(user: User) -> str:
 
 class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
+
+    def authenticate(self, request: Request) -> tuple[User, None] | None:
+        if not request.headers.get("Authorization"):
+            return None
+        # Not allauth's limiter, which lets every GET through.
+        minute, second = divmod(int(time.time()), 60)
+        failures = f"wrong-tokens:{get_adapter().get_client_ip(request)}:{minute}"
+        if cache.get(failures, 0) >= WRONG_TOKENS_PER_MINUTE:
+            raise Throttled(60 - second, "Too many wrong tokens came from your network.")
+        try:
+            return super().authenticate(request)
+        except AuthenticationFailed:
+            cache.add(failures, 0, timeout=120)
+            cache.incr(failures)
+            raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:
         user = User.objects.filter(api_token_digest=digest(key), is_active=True).first()

@@ -1,10 +1,8 @@
 """Importing a table of labels, exam scores or per-trial features, after a preview of who matched."""
 
 import math
-import tempfile
 from collections import Counter
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
@@ -18,6 +16,7 @@ from readsense_site.predictions.course_data import page_names
 from readsense_site.predictions.models import NAME_CHARACTERS, Application, Sheet, SheetRow
 from readsense_site.predictions.places import Place, code_key, person_fields
 from readsense_site.predictions.sources import sheet_key
+from readsense_site.web.sent_files import read_sent_table
 
 if TYPE_CHECKING:
     from analytics.formats.table import Table
@@ -69,11 +68,7 @@ def devices_in(place: Place) -> dict[str, str]:
 def open_table(content: bytes) -> "Table":
     from analytics.formats.table import read_table
 
-    if len(content) > MAX_TABLE_BYTES:
-        raise InputError(f"A table may be up to {MAX_TABLE_BYTES >> 20} MB.")
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "table")).write_bytes(content)
-        return read_table(path)
+    return read_sent_table(read_table, content, MAX_TABLE_BYTES)
 
 
 def propose(place: Place, table: "Table", has_features: bool) -> Columns:

@@ -1,9 +1,9 @@
 """Reading a table of participant codes and students' ids."""
 
-import tempfile
 from pathlib import Path
 
 from analytics.errors import InputError
+from readsense_site.web.sent_files import read_sent_table
 
 MAX_BYTES = 2**20
 MAX_ROWS = 5_000
@@ -12,22 +12,22 @@ CODE_COLUMNS = ("Participant", "Participant code", "Participant ID", "Code", "Su
 
 def read_links(content: bytes) -> list[tuple[str, list[str]]]:
     """Each row's code, and the student's ids. Columns of ids are found and cleaned as in a roster."""
+    return read_sent_table(_read_links, content, MAX_BYTES)
+
+
+def _read_links(path: Path) -> list[tuple[str, list[str]]]:
     from analytics.formats.lms import people
     from analytics.formats.table import find_header, open_grid, table_at
 
-    if len(content) > MAX_BYTES:
-        raise InputError(f"A table of links may be up to {MAX_BYTES >> 20} MB.")
     id_columns = [name for kind in people.ID_KINDS for name in people.NAMES[kind]]
-    with tempfile.TemporaryDirectory() as folder:
-        (path := Path(folder, "links")).write_bytes(content)
-        grid = open_grid(path)
-        header = find_header(grid, *([code, name] for code in CODE_COLUMNS for name in id_columns))
-        if header is None:
-            raise InputError(
-                "The table needs a column “Participant”, and a column “Student ID”, “Username” or “Email”. "
-                "Names are never matched."
-            )
-        table = table_at(grid, header)
+    grid = open_grid(path)
+    header = find_header(grid, *([code, name] for code in CODE_COLUMNS for name in id_columns))
+    if header is None:
+        raise InputError(
+            "The table needs a column “Participant”, and a column “Student ID”, “Username” or “Email”. "
+            "Names are never matched."
+        )
+    table = table_at(grid, header)
     if not 0 < len(table) <= MAX_ROWS:
         raise InputError(f"The table has {len(table):,} rows. It needs from 1 to {MAX_ROWS:,}.")
     named = people.read_people(table, lms="")

@@ -1,6 +1,7 @@
 """A converted file becomes a reading's next version, whose blocks and text the server knows."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from django.core.files.base import ContentFile, File
@@ -15,6 +16,9 @@ from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_i
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
 from readsense_site.people.models import new_code
 from readsense_site.readings.models import Reading, Source, Upload, Version
+from readsense_site.web.isolation import Caps, isolated
+
+CONVERSION_CAPS = Caps(memory_bytes=2 * 2**30, cpu_s=900)
 
 
 def publish(course: Course, title: str, markdown: str) -> Reading:
@@ -43,7 +47,8 @@ def converted(source: Source, progress: Callable[[float], object] = lambda share
     from analytics.documents.conversion import convert  # Its libraries would slow the web process's start
 
     url = reverse("readings:picture", args=[source.folder, "name"]).removesuffix("name.webp")
-    return convert(source.original, source.file_name, Pictures(source.directory, url), progress)
+    parse = partial(convert, source.original, source.file_name, Pictures(source.directory, url))
+    return isolated(parse, CONVERSION_CAPS, progress)
 
 
 @transaction.atomic

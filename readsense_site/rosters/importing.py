@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import msgspec
 from django.core.files.uploadedfile import UploadedFile
@@ -14,7 +13,7 @@ from django.db import transaction
 
 import analytics.formats
 from analytics.errors import InputError
-from analytics.formats.lms.gradebook import Gradebook, Student
+from analytics.formats.lms.gradebook import MAX_BYTES, Gradebook, Student
 from readsense_site.courses import changes
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.models import TITLE_CHARACTERS, Course, Enrolment, Role
@@ -23,6 +22,7 @@ from readsense_site.rosters import identities
 from readsense_site.rosters.codes import give_code
 from readsense_site.rosters.matching import Match, Members, Verdict, match_rows, name_key
 from readsense_site.rosters.models import Draft, Entry, Item
+from readsense_site.web.sent_files import read_sent_table
 
 MAX_SECTIONS = 500
 ROWS_PER_STATEMENT = 500
@@ -50,10 +50,7 @@ class Outcome:
 
 def store_draft(uploader: Enrolment, file: UploadedFile) -> Draft:
     """Replaces the uploader's last draft. The file itself is not kept."""
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "upload"
-        path.write_bytes(file.read())
-        gradebook = analytics.formats.read_gradebook(path)
+    gradebook = read_sent_table(analytics.formats.read_gradebook, file.read(), MAX_BYTES)
     if len({name for student in gradebook.students for name in student.groups or ()}) > MAX_SECTIONS:
         raise InputError(f"The file names more than {MAX_SECTIONS} sections or groups. Delete that column.")
     with transaction.atomic():

@@ -14,6 +14,7 @@ from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST, require_safe
 
+from analytics.errors import InputError
 from readsense_site.courses import snapshots
 from readsense_site.courses.models import Site
 from readsense_site.people.accounts import SignedInRequest
@@ -86,7 +87,10 @@ def snapshot(request: HttpRequest) -> Reply:
     origin = sending_site(sender.course, request.headers)
     if not origin:
         raise Refused("origin", "A reading that ReadSense hosts needs no snapshot.")
-    draft = snapshots.store_draft(find_page(sender.course, origin, capture.page), capture)
+    try:
+        draft = snapshots.store_draft(find_page(sender.course, origin, capture.page), capture)
+    except InputError as error:
+        raise Refused("size", str(error)) from None
     return {"preview_url": settings.SITE_URL + reverse("courses:snapshot", args=[sender.course_id, draft.pk])}
 
 

@@ -7,10 +7,20 @@ from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
 # Plotly writes inline styles; scripts come only from our own files.
-CONTENT_POLICY = (
-    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; "
-    "object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
-)
+DIRECTIVES = {
+    "default_src": "'self'",
+    "style_src": "'self' 'unsafe-inline'",
+    "img_src": "'self' data: blob:",
+    "object_src": "'none'",
+    "base_uri": "'none'",
+    "form_action": "'self'",
+    "frame_ancestors": "'none'",
+}
+
+
+def content_policy(**changes: str) -> str:
+    """The site's Content-Security-Policy. A page that may be framed gives `frame_ancestors`."""
+    return "; ".join(f"{name.replace('_', '-')} {value}" for name, value in (DIRECTIVES | changes).items())
 
 
 class StorableAddresses(MiddlewareMixin):
@@ -29,7 +39,7 @@ class SafeHeaders(MiddlewareMixin):
     """A view may set its own value of either header."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        response.setdefault("Content-Security-Policy", CONTENT_POLICY)
+        response.setdefault("Content-Security-Policy", content_policy())
         response.setdefault("Cache-Control", "private, no-store")
         return response
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from analytics.errors import InputError
 from readsense_site.lab import importing, limits, participants, uploads
 from readsense_site.lab.access import recordings_of
-from readsense_site.lab.gaze import analysis, reading
+from readsense_site.lab.gaze import analysis
 from readsense_site.lab.models import GazeResult, Recording, Upload
 from readsense_site.lab.paths import clean_path
 from readsense_site.lab.studies import delete_study, progress
@@ -240,13 +240,11 @@ def test_erasing_one_person_takes_every_original_and_leaves_the_others_whole(stu
 
 
 def test_a_job_in_flight_brings_nothing_back(study, monkeypatch):
-    read = reading.read
-
-    def read_while_deleted(path, mapping):
+    def read_while_deleted(parse, caps):
         uploads.delete_upload(study.uploads.get())
-        return read(path, mapping)
+        return parse()
 
-    monkeypatch.setattr(reading, "read", read_while_deleted)
+    monkeypatch.setattr("readsense_site.lab.importing.isolated", read_while_deleted)
     add(study, {"a.asc": asc()})
     assert (codes(study), stored_files(study.pk)) == ([], [])
 

@@ -1,8 +1,10 @@
 import json
+import time
 
 import pytest
 from django.urls import reverse
 
+from readsense_site.people.api_tokens import replace_api_token
 from readsense_site.tracking.refusals import parse
 from tests.site.permissions import results
 from tests.site.test_permissions import ROUTES
@@ -44,3 +46,15 @@ def test_an_account_cannot_take_another_address(client, world):
     world.student.refresh_from_db()
     assert world.student.email == "student@example.org"
     assert [each.email for each in world.student.emailaddress_set.all()] == ["student@example.org"]
+
+
+def test_guessing_api_tokens_is_stopped_for_the_minute(client, world, monkeypatch):
+    def status(token):
+        return client.get(reverse("api:courses"), headers={"Authorization": f"Bearer {token}"}).status_code
+
+    token, now_s = replace_api_token(world.instructor), time.time()
+    monkeypatch.setattr("time.time", lambda: now_s)
+    assert [status("wrong") for _ in range(61)] == [401] * 60 + [429]
+    assert status(token) == 429
+    now_s += 60
+    assert status(token) == 200

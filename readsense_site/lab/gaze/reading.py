@@ -60,23 +60,19 @@ def _word_boxes(path: Path) -> Material:
     for text in texts.values():
         Layout.of(text.boxes)  # Refuse here what would otherwise fail every recording that shows it
 
-    def keep(upload: Upload) -> None:
-        upload.word_boxes.all().delete()
-        WordBoxes.objects.bulk_create(
-            WordBoxes(
-                upload=upload,
-                name=name,
-                boxes=text.boxes.tolist(),
-                words=text.words,
-                word_count=len(text.words),
-            )
-            for name, text in texts.items()
-        )
-        stimuli.ask_for_matching(upload.study_id)
-
+    rows = [
+        {"name": name, "boxes": text.boxes.tolist(), "words": text.words, "word_count": len(text.words)}
+        for name, text in texts.items()
+    ]
     count = sum(len(text.words) for text in texts.values())
     of_texts = f" of {len(texts):,} texts" if len(texts) > 1 else ""
-    return Material(f"{count:,} word box{pluralize(count, 'es')}{of_texts}", keep)
+    return Material(f"{count:,} word box{pluralize(count, 'es')}{of_texts}", partial(_keep_word_boxes, rows))
+
+
+def _keep_word_boxes(rows: list[Json], upload: Upload) -> None:
+    upload.word_boxes.all().delete()
+    WordBoxes.objects.bulk_create(WordBoxes(upload=upload, **row) for row in rows)
+    stimuli.ask_for_matching(upload.study_id)
 
 
 def _is_picture(start: bytes) -> bool:
@@ -94,10 +90,10 @@ def _picture(path: Path) -> Material:
         raise InputError("The picture is damaged, or is not PNG, JPEG, GIF, WebP or BMP.") from error
     if max(width, height) > MAX_PICTURE_SIDE_PX:
         raise InputError(f"The picture is more than {MAX_PICTURE_SIDE_PX:,} pixels wide or high.")
+    facts = {"content_type": content_type, "width_px": width, "height_px": height}
+    return Material(f"Picture, {width} × {height} pixels", partial(_keep_picture, facts))
 
-    def keep(upload: Upload) -> None:
-        facts = {"content_type": content_type, "width_px": width, "height_px": height}
-        Picture.objects.update_or_create(upload=upload, defaults=facts)
-        stimuli.ask_for_matching(upload.study_id)
 
-    return Material(f"Picture, {width} × {height} pixels", keep)
+def _keep_picture(facts: Json, upload: Upload) -> None:
+    Picture.objects.update_or_create(upload=upload, defaults=facts)
+    stimuli.ask_for_matching(upload.study_id)
