@@ -26,6 +26,9 @@ await Promise.all([
   bundle(entries("pages_js/entries"), "pages", "esm"),
 ]);
 cpSync("node_modules/@mediapipe/face_mesh", `${out}/face_mesh`, { recursive: true });
+// The face model's package names Apache-2.0 but has no copy of it.
+cpSync("node_modules/typescript/LICENSE", `${out}/licences/face_mesh.txt`);
+cpSync("node_modules/@picocss/pico/LICENSE.md", `${out}/licences/pico.txt`);
 
 // The server sends a file's .gz twin to browsers that take it.
 for (const name of readdirSync(out, { recursive: true }).filter((name) => /\.(js|css|wasm)$/.test(name))) {
