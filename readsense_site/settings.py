@@ -74,6 +74,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
+    "readsense_site.web.outages.ReleaseConnection",
     "readsense_site.web.middleware.CompressPages",
     "readsense_site.web.middleware.SafeHeaders",
     "readsense_site.web.middleware.StorableAddresses",
@@ -122,18 +123,37 @@ SQLITE_OPTIONS = {
     "timeout": 30,
     "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
 }
+POSTGRESQL_OPTIONS = {
+    # The pool doubles its pause between tries to reconnect, so it must soon give up and begin afresh.
+    "pool": {"min_size": 2, "max_size": 20, "timeout": 3, "reconnect_timeout": 2, "max_idle": 60},
+    # A server that vanishes without closing its sockets is noticed in seconds rather than hours.
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
 if env("DATABASE_URL", default=""):
-    DATABASES = {"default": env.db()}
-    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {"min_size": 2, "max_size": 20}
+    DATABASES = {"default": env.db(engine="readsense_site.backends.postgresql")}
+    DATABASES["default"]["OPTIONS"] = POSTGRESQL_OPTIONS | DATABASES["default"].get("OPTIONS", {})
 else:
     sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "readsense.sqlite3"}
     DATABASES = {"default": {**sqlite, "OPTIONS": SQLITE_OPTIONS}}
 
 REDIS_URL = env("REDIS_URL", default="")
 if REDIS_URL:
-    CACHES = {"default": {"BACKEND": "django.core.cache.backends.redis.RedisCache", "LOCATION": REDIS_URL}}
+    CACHES = {
+        "default": {
+            "BACKEND": "readsense_site.backends.cache.RedisOrLocalCache",
+            "LOCATION": REDIS_URL,
+            "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
+        }
+    }
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
-CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.05}
+CELERY_BROKER_TRANSPORT_OPTIONS = (
+    {"socket_connect_timeout": 5, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.05}
+)
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_PUBLISH_RETRY = False  # The outbox sends it again
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_HIJACK_ROOT_LOGGER = False

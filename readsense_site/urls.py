@@ -20,6 +20,7 @@ APPS = [
     "api",
 ]
 
+handler500 = "readsense_site.web.outages.server_error"
 urlpatterns = [
     path("healthz", health, name="health"),
     path("plotly.js", plotly_script, name="plotly"),

@@ -18,13 +18,14 @@ logger = logging.getLogger(__name__)
 POLL_S = 0.1
 # With a shared broker, another worker may take the message that we sent.
 DELIVERY_S = 1.0
+REVIVE_EVERY_S = 60
 
 
 class Feeder:
     def __init__(self, queue: Queue) -> None:
         self.queue = queue
         self.running: Job | None = None
-        self.quiet_until_s = 0.0
+        self.quiet_until_s = self.revive_at_s = 0.0
         self.lock = threading.Lock()
         signals.worker_ready.connect(self.start, weak=False)
         signals.task_prerun.connect(self.task_started, weak=False)
@@ -53,8 +54,8 @@ class Feeder:
                 return
             try:
                 self.quiet_until_s = time.monotonic() + self.feed_or_renew()
-            except Exception:
-                logger.exception("Cannot reach the database or the broker; trying again")
+            except Exception as error:
+                logger.error("Cannot reach the database or the broker; trying again: %r", error)
                 connection.close()
                 self.quiet_until_s = time.monotonic() + DELIVERY_S
 
@@ -63,7 +64,12 @@ class Feeder:
         if self.running:
             outbox.renew(self.running)
             return outbox.LEASE_S / 4
-        job = outbox.claim([name for name, kind in KINDS.items() if kind.queue == self.queue])
+        kinds = {name: kind for name, kind in KINDS.items() if kind.queue == self.queue}
+        if time.monotonic() > self.revive_at_s:
+            # The others have told their owner, who can try again.
+            outbox.revive([name for name, kind in kinds.items() if not kind.on_give_up])
+            self.revive_at_s = time.monotonic() + REVIVE_EVERY_S
+        job = outbox.claim(kinds)
         if job:
             app.tasks[job.kind].apply_async((job.pk, job.lease))
         return DELIVERY_S if job else 0

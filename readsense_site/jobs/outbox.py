@@ -3,14 +3,20 @@
 import secrets
 import time
 from collections.abc import Collection, Iterable
+from typing import Any
 
 from django.db import connection
 from django.db.models import F, QuerySet
+from django.db.models.functions import Greatest
 
 from readsense_site.jobs.models import Job
 
+RESERVATION_S = 5
 LEASE_S = 20
+OUTAGE_PAUSE_S = 2
+REVIVE_AFTER_S = 600
 MAX_ATTEMPTS = 4
+WORKER_DIED = "Its worker died each time."
 ROWS_PER_STATEMENT = 5_000
 
 
@@ -24,6 +30,7 @@ def enqueue(kind: str, keys: Iterable[int], delay_s: float = 0) -> None:
     with connection.cursor() as cursor:
         for start in range(0, len(ordered), ROWS_PER_STATEMENT):
             # Plain SQL, since this is on ingest's path and the ORM cannot increment in an upsert.
+            # A job that just waits is locked but not rewritten, so it cannot start before our data is there.
             rows = ",".join(f"({key})" for key in ordered[start : start + ROWS_PER_STATEMENT])
             cursor.execute(
                 f"""
@@ -34,6 +41,8 @@ def enqueue(kind: str, keys: Iterable[int], delay_s: float = 0) -> None:
                     not_before_s = CASE
                         WHEN jobs_job.lease_until_s > %s OR excluded.not_before_s < jobs_job.not_before_s
                         THEN excluded.not_before_s ELSE jobs_job.not_before_s END
+                WHERE jobs_job.lease != '' OR jobs_job.attempts > 0 OR jobs_job.has_failed
+                    OR excluded.not_before_s < jobs_job.not_before_s
                 """,
                 [kind, now_s + delay_s, now_s],
             )
@@ -55,17 +64,22 @@ def hurry(kind: str, key: int) -> None:
 
 
 def claim(kinds: Collection[str]) -> Job | None:
-    """Lease the job that has been due the longest."""
+    """Reserve the job that has been due the longest, for as long as its message may take to arrive."""
     now_s = time.time()
     due = Job.objects.filter(
         kind__in=kinds, has_failed=False, not_before_s__lte=now_s, lease_until_s__lt=now_s
     )
     while job := due.order_by("not_before_s", "pk").first():
         job.lease = secrets.token_hex(16)
-        taken = {"lease": job.lease, "lease_until_s": now_s + LEASE_S, "attempts": F("attempts") + 1}
-        if due.filter(pk=job.pk).update(**taken):
+        if due.filter(pk=job.pk).update(lease=job.lease, lease_until_s=now_s + RESERVATION_S):
             return job
     return None
+
+
+def begin(job: Job) -> Job | None:
+    """None if the message outlived its reservation. Only now is an attempt counted, so a lost one is free."""
+    started = leased(job).update(lease_until_s=time.time() + LEASE_S, attempts=F("attempts") + 1)
+    return leased(job).first() if started else None
 
 
 def leased(job: Job) -> QuerySet[Job]:
@@ -76,16 +90,38 @@ def renew(job: Job) -> None:
     leased(job).update(lease_until_s=time.time() + LEASE_S)
 
 
+def release(job: Job, **changes: Any) -> None:
+    """End a run that leaves the job due."""
+    if not leased(job).update(lease="", lease_until_s=0, **changes):
+        # We stalled past the lease, and may since have written over the newer results of whoever took over.
+        enqueue(job.kind, [job.key])
+
+
 def finish(job: Job) -> None:
     deleted, _ = leased(job).filter(generation=job.generation).delete()
     if not deleted:
-        leased(job).update(lease="", lease_until_s=0)
+        release(job)
 
 
 def retry_later(job: Job, error: str) -> None:
-    leased(job).update(lease="", lease_until_s=0, error=error, not_before_s=time.time() + 2**job.attempts)
+    release(job, error=error, not_before_s=time.time() + 2**job.attempts)
 
 
-def give_up(job: Job) -> None:
-    leased(job).filter(generation=job.generation).update(has_failed=True)
+def retry_after_outage(job: Job) -> None:
+    """The job was not at fault, so it gets its attempt back."""
+    release(job, attempts=Greatest(F("attempts") - 1, 0), not_before_s=time.time() + OUTAGE_PAUSE_S)
+
+
+def give_up(job: Job) -> bool:
+    """False if the work was asked for again meanwhile."""
+    failure = {"has_failed": True, "error": job.error or WORKER_DIED, "not_before_s": time.time()}
+    has_failed = leased(job).filter(generation=job.generation).update(**failure)
     leased(job).update(lease="", lease_until_s=0)
+    return bool(has_failed)
+
+
+def revive(kinds: Collection[str]) -> None:
+    """One more attempt for jobs whose workers died: a run of kills looks just like a crash."""
+    long_ago_s = time.time() - REVIVE_AFTER_S
+    dead = Job.objects.filter(kind__in=kinds, has_failed=True, error=WORKER_DIED, not_before_s__lt=long_ago_s)
+    dead.update(has_failed=False, attempts=MAX_ATTEMPTS - 1)

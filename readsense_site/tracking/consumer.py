@@ -2,10 +2,10 @@
 
 import asyncio
 import time
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import msgspec
-from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
 from django.db import Error
 
@@ -13,6 +13,7 @@ from readsense_site.tracking.group_commit import GroupCommit
 from readsense_site.tracking.ingest import admit
 from readsense_site.tracking.refusals import Refused, Reply, parse, unavailable
 from readsense_site.tracking.visits import Hello, OpenVisit, open_visit
+from readsense_site.web.outages import release_connection
 
 HELLO_TIMEOUT_S = 10
 REFUSAL_PAUSE_S = 0.1
@@ -20,6 +21,14 @@ REFUSAL_PAUSE_S = 0.1
 SOCKET_LIFETIME_S = 3600
 
 group_commit = GroupCommit()
+greeter = ThreadPoolExecutor(max_workers=1, thread_name_prefix="hello")
+
+
+def open_and_release(hello: Hello, headers: dict[str, str]) -> OpenVisit:
+    try:
+        return open_visit(hello, headers)
+    finally:
+        release_connection()
 
 
 class VisitConsumer(AsyncWebsocketConsumer):
@@ -40,8 +49,11 @@ class VisitConsumer(AsyncWebsocketConsumer):
             message = await receive()
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
         try:
-            visit = await database_sync_to_async(open_visit)(parse(message.get("text") or "", Hello), headers)
-        except (Refused, Error) as error:
+            hello = parse(message.get("text") or "", Hello)
+            # Hellos take turns on one thread. In an outage, those that nobody waits for must not pile up.
+            async with asyncio.timeout(HELLO_TIMEOUT_S):
+                visit = await asyncio.wrap_future(greeter.submit(open_and_release, hello, headers))
+        except (Refused, Error, TimeoutError) as error:
             await self.reply((error if isinstance(error, Refused) else unavailable()).reply)
             return None
         await self.reply({"ready": True})

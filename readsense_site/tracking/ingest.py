@@ -14,6 +14,7 @@ from readsense_site.courses import changes
 from readsense_site.tracking.models import Visit
 from readsense_site.tracking.refusals import Refused, Reply, no_consent, unavailable
 from readsense_site.tracking.visits import OpenVisit
+from readsense_site.web.outages import is_outage
 
 logger = logging.getLogger(__name__)
 
@@ -49,8 +50,8 @@ def commit(batches: Sequence[Admitted]) -> list[Reply]:
         delay_s = changes.rerun_delay_s()
         with transaction.atomic():
             return store(batches, delay_s)
-    except Error:
-        logger.exception("Could not store %d batches", len(batches))
+    except Error as error:
+        logger.error("Could not store %d batches: %s", len(batches), error, exc_info=not is_outage(error))
         for batch in batches:
             batch.visit.stored_bytes -= len(batch.data)
         connection.close()
@@ -99,11 +100,14 @@ def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
 
 def mark_consenting(visit_ids: set[int]) -> dict[int, int]:
     """Mark for analysis the visits whose reader still agrees, and return their enrolment ids."""
+    ids = ",".join(map(str, sorted(visit_ids)))
+    # In one order, or two web processes that hold resent batches could deadlock.
+    locking = "ORDER BY id FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
     with connection.cursor() as cursor:
         cursor.execute(
             f"""
             UPDATE tracking_visit SET revision = revision + 1, last_batch_at = %s
-            WHERE id IN ({",".join(map(str, visit_ids))})
+            WHERE id IN (SELECT id FROM tracking_visit WHERE id IN ({ids}) {locking})
                 AND (SELECT shares_activity FROM courses_enrolment WHERE id = enrolment_id)
             RETURNING id, enrolment_id
             """,

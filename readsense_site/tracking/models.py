@@ -1,6 +1,14 @@
-from django.db import models
+from datetime import timedelta
+from typing import Any
+
+from django.db import connection, models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
+from django.utils import timezone
 
 from readsense_site.courses.models import Enrolment, Page
+
+MAYBE_OPEN_FOR = timedelta(hours=4)
 
 
 class Visit(models.Model):
@@ -35,3 +43,11 @@ class Batch(models.Model):
 
     def __str__(self) -> str:
         return f"Batch {self.seq} of visit {self.visit_id}"
+
+
+@receiver(pre_delete, sender=Visit)
+def hold_off_ingest(instance: Visit, **_: Any) -> None:
+    """On PostgreSQL, a batch that arrived while the others were being deleted would undo the deletion."""
+    is_recent = timezone.now() - (instance.last_batch_at or instance.started_at) < MAYBE_OPEN_FOR
+    if is_recent and connection.features.has_select_for_update:
+        Visit.objects.select_for_update().filter(pk=instance.pk).exists()

@@ -11,6 +11,7 @@ from django.core.management import BaseCommand
 from analytics.visit.wire import MAX_BATCH_BYTES, Batch, check_batch, decode_batch, encode_batch
 from readsense_site.jobs.supervisor import exit_with_supervisor
 from readsense_site.server.listening import add_address_arguments, listen
+from readsense_site.tracking.frames import LimitedSocket
 
 
 class Command(BaseCommand):
@@ -30,7 +31,7 @@ class Command(BaseCommand):
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 100_000), hard))
         config = uvicorn.Config(
             "readsense_site.asgi:application",
-            ws="websockets-sansio",
+            ws=LimitedSocket,
             ws_max_size=2 * MAX_BATCH_BYTES,  # A little too large gets a reason; far too large is cut off
             ws_per_message_deflate=False,  # It would nearly triple the memory per socket
             ws_ping_interval=45,
