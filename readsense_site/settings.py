@@ -1,6 +1,9 @@
 """Settings. Everything that differs between sites comes from the environment; see docs/running.md."""
 
+import os
 import secrets
+import tempfile
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -16,15 +19,23 @@ DATA_DIR = DATA_DIR.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 
+SECRET_KEY_FILE = DATA_DIR / "secret_key"
+
+
 def generated_secret_key() -> str:
-    path = DATA_DIR / "secret_key"
-    if not path.exists():
-        path.touch(mode=0o600)
-        path.write_text(secrets.token_urlsafe(50))
-    return path.read_text()
+    if env("READSENSE_STORAGE", default=""):  # Then nothing says that processes share the data folder
+        raise SystemExit("With READSENSE_STORAGE, give every process the same READSENSE_SECRET_KEY too.")
+    if not SECRET_KEY_FILE.exists():
+        # Linked in whole, so that processes that start together all read the same key.
+        with tempfile.NamedTemporaryFile(dir=DATA_DIR, buffering=0) as draft, suppress(FileExistsError):
+            draft.write(secrets.token_urlsafe(50).encode())
+            os.fsync(draft.fileno())
+            os.link(draft.name, SECRET_KEY_FILE)
+    return SECRET_KEY_FILE.read_text()
 
 
-SECRET_KEY = env("READSENSE_SECRET_KEY", default="") or generated_secret_key()
+SECRET_KEY_IS_GENERATED = not env("READSENSE_SECRET_KEY", default="")
+SECRET_KEY = generated_secret_key() if SECRET_KEY_IS_GENERATED else env("READSENSE_SECRET_KEY")
 DEBUG = env.bool("READSENSE_DEBUG", default=False)
 CAMERA_ALLOWED = env.bool("READSENSE_CAMERA", default=True)
 INFERENCE_ALLOWED = env.bool("READSENSE_INFERENCE", default=True)
@@ -32,8 +43,16 @@ INFERENCE_ALLOWED = env.bool("READSENSE_INFERENCE", default=True)
 SITE_URL = env("READSENSE_URL", default="http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
+SECURE_SSL_HOST = urlsplit(SITE_URL).netloc
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 SECURE_HSTS_SECONDS = 365 * 86_400 if SESSION_COOKIE_SECURE else 0
+# An https site has a proxy, which may be another container or machine. See server/proxies.py.
+PRIVATE_NETWORKS = (
+    ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"] if SECURE_SSL_REDIRECT else []
+)
+PROXY_NETWORKS = env.list("READSENSE_PROXY_NETWORKS", default=["127.0.0.0/8", "::1", *PRIVATE_NETWORKS])
+PROXY_COUNT = max(env.int("READSENSE_PROXY_COUNT", default=1), 1)
 # The snippet's sign-in pop-up must keep its opener through the sign-in pages.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 # web.limits caps each body before Django reads it.
@@ -44,6 +63,7 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest pa
 INSTALLED_APPS = [
     "readsense_site.server",
     "readsense_site.demo",
+    "readsense_site.operations",
     "readsense_site.profiles",
     "readsense_site.teaching",
     "readsense_site.predictions",
@@ -60,6 +80,8 @@ INSTALLED_APPS = [
     "readsense_site.web",
     "allauth",
     "allauth.account",
+    "allauth.socialaccount",
+    "allauth.socialaccount.providers.openid_connect",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -80,6 +102,7 @@ MIDDLEWARE = [
     "readsense_site.web.middleware.StorableAddresses",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
@@ -116,6 +139,13 @@ STATICFILES_DIRS = [ASSETS_DIR / "static"]
 SERVESTATIC_USE_FINDERS = True
 SERVESTATIC_MAX_AGE = 600
 MEDIA_ROOT = DATA_DIR / "files"
+STORAGES = {
+    "default": {
+        "BACKEND": env("READSENSE_STORAGE", default="") or "django.core.files.storage.FileSystemStorage",
+        "OPTIONS": env.json("READSENSE_STORAGE_OPTIONS", default={}),
+    },
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 SQLITE_OPTIONS = {
@@ -183,6 +213,20 @@ ACCOUNT_SESSION_REMEMBER = False
 # A whole lecture hall joins at once from one campus address. Failures per account stay tightly limited.
 ACCOUNT_RATE_LIMITS = {"signup": "600/m/ip", "login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
 ACCOUNT_RATE_LIMITS |= {"wrong_code": "60/m/ip", "mailed_link": "600/m/ip,3/15m/key,20/d/key"}
+
+OIDC_PROVIDER_ID, OIDC_NAME = "university", ""
+OIDC_VERIFIES_ADDRESSES = env.bool("READSENSE_OIDC_VERIFIES_ADDRESSES", default=False)
+SOCIALACCOUNT_ADAPTER = "readsense_site.people.oidc.OidcAdapter"
+if oidc_issuer := env("READSENSE_OIDC_ISSUER", default="").rstrip("/"):
+    OIDC_NAME = env("READSENSE_OIDC_NAME", default="") or "your university account"
+    oidc_client = {
+        "provider_id": OIDC_PROVIDER_ID,
+        "name": OIDC_NAME,
+        "client_id": env("READSENSE_OIDC_CLIENT_ID"),
+        "secret": env("READSENSE_OIDC_CLIENT_SECRET"),
+        "settings": {"server_url": oidc_issuer, "oauth_pkce_enabled": True},
+    }
+    SOCIALACCOUNT_PROVIDERS = {"openid_connect": {"APPS": [oidc_client]}}
 
 CAN_SEND_MAIL = bool(env("EMAIL_URL", default=""))
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))

@@ -5,6 +5,7 @@ from readsense_site.web.views import health, plotly_script
 
 APPS = [
     "people",
+    "operations",
     "courses",
     "tracking",
     "readings",
@@ -26,6 +27,6 @@ urlpatterns = [
     path("plotly.js", plotly_script, name="plotly"),
     path("api/schema/", SpectacularAPIView.as_view(), name="schema"),
     path("api/", SpectacularSwaggerSplitView.as_view(), name="api_docs"),
-    path("accounts/", include("allauth.urls")),
+    path("accounts/", include("readsense_site.people.account_urls")),
     *(path("", include(f"readsense_site.{app}.urls")) for app in APPS),
 ]

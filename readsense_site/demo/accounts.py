@@ -1,4 +1,4 @@
-"""The demo's three accounts. They have no password, and work only while the site runs with `--demo`."""
+"""The demo's accounts. They have no password, and work only while the site runs with `--demo`."""
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -12,7 +12,7 @@ from readsense_site.nirs import demo as nirs_demo
 from readsense_site.people.models import User
 
 DOMAIN = "demo.invalid"
-ROLES = ("instructor", "student", "researcher")
+ROLES = ("instructor", "student", "researcher", "administrator")
 
 
 def demo_users() -> QuerySet[User]:
@@ -31,6 +31,9 @@ def open_demo() -> dict[str, User]:
         reading_study = create_demo_study(researcher)
         link_when_imported(course, reading_study, nirs_demo.create_demo_study(researcher))
         ask_for_demo_models()
+    if not demo_users().filter(email__startswith="administrator@").exists():  # Also in an older demo
+        User.objects.create_user(f"administrator@{DOMAIN}", "Demo Administrator", is_administrator=True)
+    demo_users().update(is_confirmed=True)
     return {role: User.objects.get(email=f"{role}@{DOMAIN}") for role in ROLES}
 
 

@@ -7,6 +7,7 @@ from django.db import models, transaction
 from django.utils import timezone
 
 NAME_CHARACTERS = 150
+OIDC_ISSUER = "oidc:"  # Before the issuer of a single sign-on identity
 INVITATION_LIFETIME = timedelta(days=7)
 
 
@@ -58,6 +59,7 @@ class User(AbstractBaseUser):
         unique=True, null=True, blank=True, help_text="Null for an account that a roster made for one course"
     )
     is_active = models.BooleanField(default=True)
+    is_confirmed = models.BooleanField(default=False, help_text="Known to belong to its address's owner")
     is_instructor = models.BooleanField(default=False, help_text="May create courses")
     is_researcher = models.BooleanField(default=False, help_text="May create studies")
     is_administrator = models.BooleanField(default=False, help_text="May run the site")

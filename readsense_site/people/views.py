@@ -5,6 +5,7 @@ from sesame.views import LoginView
 
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.people.api_tokens import replace_api_token
+from readsense_site.people.models import OIDC_ISSUER
 
 
 class SignInByLink(LoginView):
@@ -15,4 +16,5 @@ class SignInByLink(LoginView):
 
 def account(request: SignedInRequest) -> HttpResponse:
     token = replace_api_token(request.user) if request.method == "POST" else None
-    return render(request, "people/account.html", {"token": token})
+    is_connected = request.user.person.identities.filter(issuer__startswith=OIDC_ISSUER).exists()
+    return render(request, "people/account.html", {"token": token, "is_connected": is_connected})

@@ -1,8 +1,8 @@
-import shutil
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
+from django.core.files.storage import default_storage
 from django.db import models, transaction
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
 from readsense_site.people.models import new_code
+from readsense_site.web import storage
 
 
 class Reading(models.Model):
@@ -44,12 +45,21 @@ class Source(models.Model):
         abstract = True
 
     @property
-    def directory(self) -> Path:
-        return Path(settings.MEDIA_ROOT, "readings", self.folder)
+    def directory(self) -> str:
+        """In the site's file storage."""
+        return f"readings/{self.folder}"
 
     @property
-    def original(self) -> Path:
-        return self.directory / "original"
+    def original(self) -> str:
+        return f"{self.directory}/original"
+
+    def delete_folder_if_unused(self) -> None:
+        if not Version.objects.filter(folder=self.folder).exists():
+            # The original goes first, so that a backup which finds it knows that the folder was whole.
+            for name in (self.original, *storage.names_in(self.directory)):
+                default_storage.delete(name)
+            with suppress(OSError):  # A job is still adding pictures, and will clear them up itself
+                default_storage.delete(self.directory)
 
 
 class Version(Source):
@@ -95,8 +105,4 @@ class Upload(Source):
 @receiver(post_delete, sender=Version)
 @receiver(post_delete, sender=Upload)
 def delete_unused_folder(instance: Source, **_: Any) -> None:
-    def delete() -> None:
-        if not Version.objects.filter(folder=instance.folder).exists():
-            shutil.rmtree(instance.directory, ignore_errors=True)
-
-    transaction.on_commit(delete)
+    transaction.on_commit(instance.delete_folder_if_unused, robust=True)

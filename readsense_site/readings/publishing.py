@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from django.core.files.base import ContentFile, File
 from django.db import transaction
@@ -16,6 +17,7 @@ from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_i
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
 from readsense_site.people.models import new_code
 from readsense_site.readings.models import Reading, Source, Upload, Version
+from readsense_site.web import storage
 from readsense_site.web.isolation import Caps, isolated
 
 CONVERSION_CAPS = Caps(memory_bytes=2 * 2**30, cpu_s=900)
@@ -38,17 +40,21 @@ def publish_now(upload: Upload, file: File) -> Reading:
 
 def keep_file(source: Source, file: File) -> None:
     source.file_name = Path(file.name or "").name[-255:]
-    source.directory.mkdir(parents=True)
-    with source.original.open("wb") as kept:
-        kept.writelines(file.chunks())
+    storage.put(source.original, file)
 
 
 def converted(source: Source, progress: Callable[[float], object] = lambda share: None) -> Document:
     from analytics.documents.conversion import convert  # Its libraries would slow the web process's start
 
     url = reverse("readings:picture", args=[source.folder, "name"]).removesuffix("name.webp")
-    parse = partial(convert, source.original, source.file_name, Pictures(source.directory, url))
-    return isolated(parse, CONVERSION_CAPS, progress)
+    with TemporaryDirectory(prefix="readsense-") as scratch:
+        original = storage.fetch(source.original, Path(scratch, "original"))
+        parse = partial(convert, original, source.file_name, Pictures(Path(scratch), url))
+        document = isolated(parse, CONVERSION_CAPS, progress)
+        for picture in Path(scratch).glob("*.webp"):
+            with picture.open("rb") as file:
+                storage.put(f"{source.directory}/{picture.name}", File(file))
+    return document
 
 
 @transaction.atomic

@@ -1,6 +1,5 @@
 """Files wait as uploads until a worker has converted them."""
 
-import shutil
 import time
 
 from django.core.files.base import File
@@ -49,4 +48,5 @@ def convert(upload: Upload) -> None:
     except OSError:
         if row.exists():
             raise
-        shutil.rmtree(upload.directory, ignore_errors=True)  # It was cancelled, and its folder went with it
+    if not row.exists():  # If it was cancelled, its pictures were stored for nothing
+        upload.delete_folder_if_unused()

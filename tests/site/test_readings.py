@@ -121,12 +121,12 @@ def test_joining_leads_only_to_our_own_pages(client, world):
 
 
 def test_deleting_a_reading_takes_its_files_topics_and_results(
-    staff, world, django_capture_on_commit_callbacks
+    staff, settings, world, django_capture_on_commit_callbacks
 ):
     page = publish_reading(world.course)
     read(world.enrolment, page)
     run_jobs()
-    directory = page.reading.versions.get().directory
+    directory = settings.MEDIA_ROOT / page.reading.versions.get().directory
     assert world.course.summaries.get().readers == 1
     with django_capture_on_commit_callbacks(execute=True):
         staff.post(reverse("readings:delete", args=[world.course.pk, page.pk]))

@@ -43,7 +43,7 @@ def test_a_copy_has_what_staff_made_and_nothing_of_students(client, world):
 
 
 def test_a_copy_starts_at_the_latest_version_and_outlives_the_original(
-    world, django_capture_on_commit_callbacks
+    world, settings, django_capture_on_commit_callbacks
 ):
     revise(publish(world.course, "Notes", "Old words."), "New words.")
     new = copy_course(world.course, "Spring", world.instructor.person)
@@ -51,7 +51,7 @@ def test_a_copy_starts_at_the_latest_version_and_outlives_the_original(
         world.course.delete()
     version = new.pages.get().reading.versions.get()
     assert (version.number, [block.text for block in version.blocks()]) == (1, ["New words."])
-    assert version.original.read_text() == "New words."
+    assert (settings.MEDIA_ROOT / version.original).read_text() == "New words."
 
 
 def test_every_field_of_a_course_is_either_copied_or_its_own():

@@ -1,5 +1,6 @@
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import redirect_to_login
+from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -50,10 +51,12 @@ def picture(request: SignedInRequest, folder: str, name: str) -> HttpResponse:
         folder=folder, reading__page__course__enrolments__person=request.user.person_id
     )
     version = versions.only("folder").first()
-    if not version or not (path := version.directory / f"{name}.webp").is_file():
+    if not version or not default_storage.exists(stored := f"{version.directory}/{name}.webp"):
         raise Http404
+    with default_storage.open(stored) as file:
+        content = file.read()
     return HttpResponse(
-        path.read_bytes(),
+        content,
         content_type="image/webp",
         headers={"Cache-Control": "private, max-age=86400, immutable"},
     )

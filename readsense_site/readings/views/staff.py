@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
+from django.core.files.storage import default_storage
 from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from analytics.documents.limits import TEXT_ENDINGS
 from analytics.errors import InputError
+from analytics.formats.content import decode
 from readsense_site.courses.access import staff_course
 from readsense_site.courses.models import Course
 from readsense_site.courses.pages import delete_page
@@ -85,15 +87,12 @@ def edit(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
 
 
 def editable_text(version: Version) -> str | None:
-    from analytics.documents.conversion import read_text  # Its libraries would slow the web process's start
-
     is_text = Path(version.file_name).suffix.lower() in TEXT_ENDINGS and not version.sheets
+    if not is_text or default_storage.size(version.original) > MAX_EDITED_BYTES:
+        return None
     try:
-        return (
-            read_text(version.original)
-            if is_text and version.original.stat().st_size <= MAX_EDITED_BYTES
-            else None
-        )
+        with default_storage.open(version.original) as file:
+            return decode(file.read())
     except InputError:  # A Word file under another name
         return None
 
@@ -111,7 +110,7 @@ def history(reading: Reading) -> list[dict[str, Any]]:
 def original(request: SignedInRequest, course_id: int, page_id: int, number: int) -> FileResponse:
     version = get_object_or_404(staff_reading(request, course_id, page_id).versions, number=number)
     return FileResponse(
-        version.original.open("rb"),
+        default_storage.open(version.original),
         as_attachment=True,
         filename=version.file_name,
         content_type="application/octet-stream",

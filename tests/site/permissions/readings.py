@@ -1,4 +1,5 @@
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 
 from readsense_site.readings.uploads import submit
 from tests.site.permissions.roles import EVERYONE, MEMBERS, STAFF
@@ -19,7 +20,7 @@ ALLOWED = {
 def arguments(world):
     page = publish_reading(world.course)
     version = page.reading.versions.get()
-    (version.directory / "page-1.webp").touch()
+    default_storage.save(f"{version.directory}/page-1.webp", ContentFile(b""))
     return {
         "course_id": world.course.pk,
         "page_id": page.pk,

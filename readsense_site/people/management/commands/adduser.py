@@ -6,7 +6,8 @@ from django.core.management import BaseCommand, CommandError, call_command
 from django.core.validators import validate_email
 
 from readsense_site.people.accounts import sign_in_link
-from readsense_site.people.models import User
+from readsense_site.people.models import NAME_CHARACTERS, User
+from readsense_site.people.roles import ROLES, roles_of, set_roles
 
 
 class Command(BaseCommand):
@@ -15,27 +16,25 @@ class Command(BaseCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("email")
         parser.add_argument("--name", help="default: the address")
-        parser.add_argument("--instructor", action="store_true", help="may create courses")
-        parser.add_argument("--researcher", action="store_true", help="may create studies")
+        for role, meaning in ROLES.items():
+            parser.add_argument(f"--{role}", action="store_true", help=meaning)
 
-    def handle(self, email: str, name: str | None, instructor: bool, researcher: bool, **_: Any) -> None:
+    def handle(self, email: str, name: str | None, **options: Any) -> None:
         try:
             validate_email(email)
         except ValidationError:
             raise CommandError(f"{email!r} is not an e-mail address.") from None
         call_command("migrate", verbosity=0)
         user = User.objects.filter(email=email.lower()).first() or User.objects.create_user(
-            email, name or email
+            email, (name or email)[:NAME_CHARACTERS], is_confirmed=True
         )
-        gains_a_role = instructor > user.is_instructor or researcher > user.is_researcher
-        if gains_a_role and user.has_usable_password():
-            # Anyone with a join link can sign up under any address. The role goes to whoever gets this link.
-            user.set_unusable_password()
-            user.api_token_digest = ""
+        if set_roles(user, [*roles_of(user), *(role for role in ROLES if options[role])]):
             self.stderr.write(
-                "The account's password and API token were cleared; the link lets it set new ones."
+                "The account's password, API token and single sign-on were cleared; the link lets it set "
+                "new ones."
             )
-        user.is_instructor |= instructor
-        user.is_researcher |= researcher
-        user.save()
+        if not user.is_active:
+            user.is_active = True
+            user.save(update_fields=["is_active"])
+            self.stderr.write("The account was deactivated, and is now active again.")
         self.stdout.write(sign_in_link(user))

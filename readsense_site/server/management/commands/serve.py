@@ -50,12 +50,10 @@ class Command(BaseCommand):
     def announce(self, demo_users: dict[str, User]) -> None:
         self.stdout.write(f"ReadSense is at {settings.SITE_URL}/ with its data in {settings.DATA_DIR}")
         for role, user in demo_users.items():
-            self.stdout.write(f"  Sign in as the {role + ':':11} {sign_in_link(user)}")
+            self.stdout.write(f"  Sign in as the {role + ':':14} {sign_in_link(user)}")
         if demo_users:
             self.stdout.write("The links work for a day. Use a private window to be two people at once.")
-        if not User.objects.filter(is_active=True).exists():
-            self.stdout.write(
-                "Create the first account with: readsense adduser EMAIL --instructor --researcher"
-            )
+        if not User.objects.filter(is_active=True, is_administrator=True).exists():
+            self.stdout.write("Create the first administrator with: readsense adduser EMAIL --administrator")
         self.stdout.write("Press Ctrl-C to stop.")
         self.stdout.flush()

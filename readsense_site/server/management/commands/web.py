@@ -9,8 +9,10 @@ import uvicorn
 from django.core.management import BaseCommand
 
 from analytics.visit.wire import MAX_BATCH_BYTES, Batch, check_batch, decode_batch, encode_batch
+from readsense_site.asgi import application
 from readsense_site.jobs.supervisor import exit_with_supervisor
 from readsense_site.server.listening import add_address_arguments, listen
+from readsense_site.server.proxies import BehindProxy
 from readsense_site.tracking.frames import LimitedSocket
 
 
@@ -30,7 +32,8 @@ class Command(BaseCommand):
         with contextlib.suppress(ValueError):  # macOS reports a hard limit that it does not allow
             resource.setrlimit(resource.RLIMIT_NOFILE, (min(hard, 100_000), hard))
         config = uvicorn.Config(
-            "readsense_site.asgi:application",
+            BehindProxy(application),
+            proxy_headers=False,
             ws=LimitedSocket,
             ws_max_size=2 * MAX_BATCH_BYTES,  # A little too large gets a reason; far too large is cut off
             ws_per_message_deflate=False,  # It would nearly triple the memory per socket

@@ -1,0 +1,1 @@
+"""Running a site: its status, its people, backups and recomputing."""
