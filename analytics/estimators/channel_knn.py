@@ -38,6 +38,14 @@ class ChannelSearchKNN(ClassifierMixin, BaseEstimator):
         self.neighbours_ = features[:, self.channels_]
         return self
 
+    def fit_chosen(self, X: ArrayLike, y: ArrayLike, k: int) -> Self:
+        """Keeps all of X's channels and this k, which a wider search has chosen."""
+        features, y = validate_data(self, X, y, allow_nd=True)
+        self.classes_, self.labels_ = np.unique(y, return_inverse=True)
+        self.neighbours_, self.k_ = np.atleast_3d(features), k
+        self.channels_ = tuple(range(features.shape[1]))
+        return self
+
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
         features = np.atleast_3d(validate_data(self, X, allow_nd=True, reset=False))[:, self.channels_]

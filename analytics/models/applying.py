@@ -1,7 +1,6 @@
 """A saved model's estimates for a dataset."""
 
 import zlib
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from analytics.models.estimates import Estimate
 from analytics.models.features import listed, measured_rows
 from analytics.models.kinds import kind_named
 from analytics.models.model import Card, Model
+from analytics.nirs.acquisition import Acquisition
 
 
 class Applied(NamedTuple):
@@ -41,13 +41,23 @@ def apply(model: Model, dataset: Dataset) -> Applied:
     return Applied(estimates, skipped)
 
 
-def fingerprints(dataset: Dataset, features: Sequence[str]) -> list[int]:
+def fingerprints(dataset: Dataset, card: Card) -> list[int]:
     """A checksum of each row's person and values, to about six digits."""
-    values = dataset.matrix(features) if features else np.asarray(dataset.trajectories)
+    if card.signal_choice:
+        values = dataset.signals_in(card.signal_choice.channels)["trend"]
+    else:
+        values = dataset.matrix(card.features) if card.features else np.asarray(dataset.trajectories)
     return [
         zlib.crc32(row.tobytes(), zlib.crc32(person.encode())) << 16 | zlib.crc32(person.encode()) >> 16
         for person, row in zip(dataset.people, np.nan_to_num(values).astype(np.float32), strict=True)
     ]
+
+
+def misfit(card: Card, acquisition: Acquisition) -> str:
+    """Why the model cannot take such fNIRS signals. Empty if it can."""
+    if not (card.acquisition and card.signal_choice):
+        return "This model does not take fNIRS signals."
+    return card.acquisition.misfit(acquisition, card.signal_choice.channels)
 
 
 def _check_fit(card: Card, dataset: Dataset) -> None:
@@ -63,6 +73,10 @@ def _check_fit(card: Card, dataset: Dataset) -> None:
             f"The model was trained on “{card.device}” data and this is “{dataset.device}” data. "
             "Measures from different classes of device are not comparable."
         )
+    if card.signal_choice:
+        dataset.signals_in(card.signal_choice.channels)
+    if dataset.acquisition and (reason := misfit(card, dataset.acquisition)):
+        raise InputError(reason)
     if lacking := [name for name in card.required_features if np.isnan(dataset.matrix([name])).all()]:
         raise InputError(f"The model needs {listed(lacking)}, which this data lacks.")
 
@@ -78,5 +92,5 @@ def _training_people(model: Model, dataset: Dataset) -> set[str]:
     """P01 of another study is someone else, unless the data itself shows otherwise."""
     if dataset.source and dataset.source == model.card.source:
         return set(dataset.people) & set(model.card.people)
-    seen, prints = set(model.records.fingerprints), fingerprints(dataset, model.card.features)
+    seen, prints = set(model.records.fingerprints), fingerprints(dataset, model.card)
     return {person for person, one in zip(dataset.people, prints, strict=True) if one in seen}

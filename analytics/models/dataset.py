@@ -11,10 +11,12 @@ from numpy.typing import ArrayLike
 
 from analytics.errors import InputError
 from analytics.gaze.indicators import MEASURES
+from analytics.nirs.acquisition import Acquisition
 from analytics.pointer.trajectories import POINTS
 
 MAX_ROWS = 200_000
 MAX_FEATURES = 200
+FNIRS = "fNIRS"  # as a class of device
 
 # By person, or by (person, trial).
 Values = Mapping[Any, Any]
@@ -62,6 +64,10 @@ class Dataset:
         self.correct = self._numbers("answers", correct)
         self.label_name, self.covariates = label_name, tuple(covariates)
         self.device, self.source = device, source
+        self.is_simulated = False
+        self.signals: np.ndarray | None = None
+        self.channels: tuple[str, ...] = ()
+        self.acquisition: Acquisition | None = None
 
     @classmethod
     def from_rows(cls, rows: Iterable[Mapping[str, Any]], device: str = "lab", source: str = "") -> Self:
@@ -89,8 +95,22 @@ class Dataset:
         added = {name: self._numbers(name, self._look_up(values)) for name, values in covariates.items()}
         return self._with(features=self.features | added, covariates=(*self.covariates, *added))
 
+    def with_signals(self, signals: np.ndarray, channels: Sequence[str], acquisition: Acquisition) -> Self:
+        """`signals` is (rows, channels) of `analytics.nirs.features.FEATURES`."""
+        return self._with(signals=signals, channels=tuple(channels), acquisition=acquisition)
+
+    def signals_in(self, channels: Sequence[str] = ()) -> np.ndarray:
+        """In these channels, or else in all."""
+        if self.signals is None:
+            raise InputError("This model takes fNIRS signals, and the data has none.")
+        if absent := [name for name in channels if name not in self.channels]:
+            raise InputError(f"The model uses channel {absent[0]}, which this data lacks.")
+        return self.signals[:, [self.channels.index(name) for name in channels]] if channels else self.signals
+
     def select(self, rows: np.ndarray) -> Self:
         """Some of the rows, which keep their positions and names."""
+        if rows.dtype == bool and rows.all():
+            return self
         columns = {name: value[rows] for name, value in vars(self).items() if isinstance(value, np.ndarray)}
         return self._with(**columns, features={name: value[rows] for name, value in self.features.items()})
 

@@ -21,11 +21,15 @@ class Kind:
     unit: Unit  # what the headline error is about
     min_people: int
     settings: tuple[str, ...]
-    needs_trajectories: bool = False
+    takes: Literal["features", "trajectories", "signals"] = "features"
+
+    @property
+    def needs_trajectories(self) -> bool:
+        return self.takes == "trajectories"
 
     @property
     def classifies(self) -> bool:
-        return self.needs_trajectories
+        return self.takes != "features"
 
     @property
     def method(self) -> type["Method"]:
@@ -33,6 +37,7 @@ class Kind:
 
 
 _TEST = ("shuffles", "seed")
+_SEARCH = ("chromophores", "imfs", "segments", "symbols", "max_channels", "max_k", "forward_selection")
 
 KINDS = {
     kind.name: kind
@@ -72,7 +77,7 @@ KINDS = {
             "trial",
             8,
             ("mirror", *_TEST),
-            needs_trajectories=True,
+            takes="trajectories",
         ),
         Kind(
             "trajectory_features",
@@ -82,7 +87,17 @@ KINDS = {
             "trial",
             8,
             _TEST,
-            needs_trajectories=True,
+            takes="trajectories",
+        ),
+        Kind(
+            "comprehension",
+            "Comprehension from fNIRS",
+            "Estimates whether each text was understood, from changes of haemoglobin while it was read.",
+            "comprehension:Comprehension",
+            "trial",
+            3,
+            (*_SEARCH, *_TEST),
+            takes="signals",
         ),
     )
 }

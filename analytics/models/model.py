@@ -15,9 +15,19 @@ from analytics.errors import InputError
 from analytics.models.estimates import Estimate, Neighbour
 from analytics.models.kinds import Unit, kind_named
 from analytics.models.settings import Settings
+from analytics.nirs.acquisition import Acquisition
+from analytics.nirs.settings import View
 
 FORMAT_VERSION = 1
 MAX_UNPACKED_BYTES = 1 << 30
+
+
+class SignalChoice(msgspec.Struct, frozen=True):
+    """The features that an fNIRS model takes."""
+
+    channels: list[str]
+    view: View
+    statistics: list[int]  # of `analytics.nirs.settings.STATISTICS`
 
 
 class Card(msgspec.Struct, frozen=True):
@@ -35,6 +45,9 @@ class Card(msgspec.Struct, frozen=True):
     people: list[str]
     has_signal: bool
     errors: dict[Unit, float]  # held out, for each sort of estimate that has signal
+    acquisition: Acquisition | None = None
+    signal_choice: SignalChoice | None = None
+    is_simulated: bool = False
     version: int = FORMAT_VERSION
 
 
@@ -109,7 +122,15 @@ class Model:
             records = msgspec.json.decode(arrays.pop("records").tobytes(), type=Records)
         except InputError:
             raise
-        except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, TypeError, ValueError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            EOFError,
+            KeyError,
+            MemoryError,
+            TypeError,
+            ValueError,
+        ) as error:
             raise InputError("This is not a ReadSense model, or it is damaged.") from error
         kind_named(card.kind)
         return cls(card, records, arrays)

@@ -27,7 +27,7 @@ def table(
 def chart(
     key: str,
     title: str,
-    style: Literal["bar", "line", "scatter", "histogram"],
+    style: Literal["bar", "line", "scatter", "histogram", "polygon"],
     axes: tuple[str, str],
     series: Mapping[str, tuple[Any, Any]],
     note: str = "",

@@ -1,11 +1,13 @@
 """What a user can choose when training. Each kind of model reads some of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
 from typing import Any, Self
 
 import msgspec
 
 from analytics.errors import InputError
+from analytics.nirs.settings import SearchSettings
 
 LABELS = {
     "features": "Features",
@@ -17,6 +19,13 @@ LABELS = {
     "splits": "Random half splits",
     "drop_gave_up": "On a scale of 1 to 5, leave out ratings of 1 (gave up)",
     "mirror": "Count paths to the left and to the right as alike",
+    "chromophores": "Chromophores",
+    "imfs": "IMFs",
+    "segments": "SAX segments",
+    "symbols": "SAX symbols",
+    "max_channels": "Most channels in a combination",
+    "max_k": "Largest k",
+    "forward_selection": "Choose the statistics by forward selection",
     "shuffles": "Label shuffles in the permutation test",
     "seed": "Random seed",
 }
@@ -41,6 +50,13 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     splits: int = 100
     drop_gave_up: bool = True
     mirror: bool = False
+    chromophores: Sequence[str] = SearchSettings.chromophores
+    imfs: Sequence[int] = SearchSettings.imfs
+    segments: Sequence[int] = SearchSettings.segments
+    symbols: Sequence[int] = SearchSettings.symbols
+    max_channels: int = SearchSettings.max_channels
+    max_k: int = SearchSettings.max_k
+    forward_selection: bool = False
     shuffles: int = 199  # 0 skips the test, and the model then gives no estimates
     seed: int = 0
 
@@ -50,6 +66,11 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
                 raise InputError(f"{name} must be from {lowest} to {highest:,.0f}.")
         if 0 < self.shuffles < FEWEST_SHUFFLES:
             raise InputError(f"The test needs at least {FEWEST_SHUFFLES} shuffles to reach p < 0.01.")
+
+    @property
+    def search(self) -> SearchSettings:
+        """Those of the fNIRS search."""
+        return SearchSettings(**{field.name: getattr(self, field.name) for field in fields(SearchSettings)})
 
     def to_json(self) -> dict[str, Any]:
         return msgspec.json.decode(msgspec.json.encode(self))

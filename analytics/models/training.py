@@ -33,9 +33,12 @@ def train(
     kind: str, dataset: Dataset, settings: Settings | None = None, progress: Progress | None = None
 ) -> Trained:
     """`progress` is told the share done and what is being done, many times a second."""
-    tell = progress or (lambda share, text: None)
     chosen = kind_named(kind)
-    method = chosen.method(chosen, dataset, settings or Settings())
+    return train_by(chosen.method(chosen, dataset, settings or Settings()), progress)
+
+
+def train_by(method: Method, progress: Progress | None = None) -> Trained:
+    tell = progress or (lambda share, text: None)
     # The matrices are small, so that more threads only get in each other's way.
     with threadpool_limits(1):
         findings = method.evaluate(lambda done: tell(done * EVALUATION_SHARE, "Testing on people held out"))
@@ -54,10 +57,10 @@ def _permutation_test(method: Method, tell: Progress) -> tuple[dict[Unit, float]
     count, headline = method.settings.shuffles, method.kind.unit
     if not count:
         return {}, []
-    true = method.error_ratios(method.labels)
-    runs, losses = [], 0
-    for labels in method.shuffled_labels():
-        runs.append(method.error_ratios(labels))
+    ratios = method.ratios()
+    true, runs, losses = next(ratios), [], 0
+    for shuffled in ratios:
+        runs.append(shuffled)
         losses += runs[-1][headline] <= true[headline]
         tell(EVALUATION_SHARE + (1 - EVALUATION_SHARE) * len(runs) / count, "Trying shuffled labels")
         if losses >= max(ENOUGH_LOSSES, MAX_P_VALUE * (count + 1)):
@@ -82,6 +85,9 @@ def _model(method: Method, findings: Findings, verdicts: dict[Unit, Verdict]) ->
         people=method.names.tolist(),
         has_signal=has_signal,
         errors=errors,
+        acquisition=dataset.acquisition,
+        signal_choice=method.signal_choice,
+        is_simulated=dataset.is_simulated,
     )
     estimates = [
         replace(estimate, error=errors[unit], held_out=True)
@@ -89,7 +95,7 @@ def _model(method: Method, findings: Findings, verdicts: dict[Unit, Verdict]) ->
         if (unit := "person" if estimate.trial is None else "trial") in errors
     ]
     learned = {name: np.asarray(value) for name, value in vars(method.fitted).items() if name.endswith("_")}
-    return Model(card, Records(estimates, fingerprints(dataset, method.features)), learned | findings.arrays)
+    return Model(card, Records(estimates, fingerprints(dataset, card)), learned | findings.arrays)
 
 
 def _report(

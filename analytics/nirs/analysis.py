@@ -4,19 +4,22 @@ Stage one scores the settings. Stage two takes each fold's best and tries it on 
 on the true labels and on every shuffle of them, so the permutation test repeats the whole selection.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from analytics.errors import InputError
 from analytics.evaluation.significance import shuffled_labels
 from analytics.evaluation.splits import person_folds, trial_splits
+from analytics.models.dataset import Dataset
 from analytics.nirs.features import statistics_in
+from analytics.nirs.labels import LABELINGS
 from analytics.nirs.search import (
+    MAX_CLASSES,
     Combination,
     Splits,
     best_combinations,
@@ -36,13 +39,25 @@ FORWARD_SELECTION_TRIES = 15
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class LabelledSignals:
     features: np.ndarray  # (trials, channels) of FEATURES
     channels: Sequence[str]
     labels: np.ndarray  # per trial, an index into `classes`
     classes: Sequence[str]
     people: np.ndarray
     durations_s: np.ndarray
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> Self:
+        """People are numbered as they come, so that the folds do not depend on what they are called."""
+        names, ranked = dataset.label_classes().tolist(), LABELINGS["rating"].classes
+        classes = [name for name in ranked if name in names] + sorted(set(names) - set(ranked))
+        if len(classes) > MAX_CLASSES:
+            raise InputError(f"The search tells at most {MAX_CLASSES} classes apart, and got {len(classes)}.")
+        numbers: dict[str, int] = {}
+        people = np.array([numbers.setdefault(person, len(numbers)) for person in dataset.people])
+        labels = np.array([classes.index(name) for name in names])
+        return cls(dataset.signals_in(), dataset.channels, labels, classes, people, dataset.durations_s)
 
 
 class Choice(NamedTuple):
@@ -64,18 +79,18 @@ def check_labels(labels: np.ndarray, people: np.ndarray) -> None:
 class Analysis:
     """Splits are numbered: the folds, then everyone (the final model), then the paper's runs."""
 
-    def __init__(self, dataset: Dataset, settings: SearchSettings, shuffles: int = SHUFFLES) -> None:
-        check_labels(dataset.labels, dataset.people)
-        self.dataset, self.settings, self.views = dataset, settings, settings.views
-        self.combinations = channel_combinations(len(dataset.channels), settings.max_channels)
-        self.held_out = person_folds(dataset.people, FOLDS, settings.seed)
+    def __init__(self, signals: LabelledSignals, settings: SearchSettings, shuffles: int = SHUFFLES) -> None:
+        check_labels(signals.labels, signals.people)
+        self.signals, self.settings, self.views = signals, settings, settings.views
+        self.combinations = channel_combinations(len(signals.channels), settings.max_channels)
+        self.held_out = person_folds(signals.people, FOLDS, settings.seed)
         self.final_split = len(self.held_out)
-        self._training = np.vstack([~self.held_out, np.ones(dataset.labels.size, bool)])
-        self.paper_tests = trial_splits(dataset.labels, PAPER_TEST_SHARE, PAPER_RUNS, settings.seed)
-        shuffled = shuffled_labels(dataset.labels, dataset.people, shuffles, settings.seed)
-        self.labelings = np.vstack([dataset.labels, shuffled])
+        self._training = np.vstack([~self.held_out, np.ones(signals.labels.size, bool)])
+        self.paper_tests = trial_splits(signals.labels, PAPER_TEST_SHARE, PAPER_RUNS, settings.seed)
+        shuffled = shuffled_labels(signals.labels, signals.people, shuffles, settings.seed)
+        self.labelings = np.vstack([signals.labels, shuffled])
 
-        sorts_per_step = DISTANCES_PER_STEP // max(dataset.labels.size, 200) ** 2
+        sorts_per_step = DISTANCES_PER_STEP // max(signals.labels.size, 200) ** 2
         self._chunks = _chunks(len(self.combinations), sorts_per_step)
         sorts_per_test = FORWARD_SELECTION_TRIES if settings.forward_selection else 1
         self._tests = list(
@@ -87,11 +102,20 @@ class Analysis:
     def search(self, step: int) -> np.ndarray:
         """The best of some combinations in one view, as from `best_combinations`."""
         view, chunk = self.views[step // len(self._chunks)], self._chunks[step % len(self._chunks)]
-        features = statistics_in(self.dataset.features, view)[..., PAPER_STATISTICS]
+        features = statistics_in(self.signals.features, view)[..., PAPER_STATISTICS]
         candidates = self.combinations[chunk.start : chunk.stop]
         best = best_combinations(features, candidates, self.labelings, self._splits, self.settings.max_k)
         best[..., 1] += chunk.start
         return best
+
+    def search_all(self, tick: Callable[[float], object]) -> np.ndarray:
+        """In this process. `tick` is told the share done."""
+
+        def search(step: int) -> np.ndarray:
+            tick(step / self.search_steps)
+            return self.search(step)
+
+        return self.merge(map(search, range(self.search_steps)))
 
     def merge(self, searches: Iterable[np.ndarray]) -> np.ndarray:
         """All search steps, in order, to the best of each view: (views, splits, labelings, 3)."""
@@ -119,25 +143,25 @@ class Analysis:
         view, channels = self.views[view_index], self.combinations[combination]
         if not self.settings.forward_selection:
             return Choice(view, channels, PAPER_STATISTICS, k)
-        features = statistics_in(self.dataset.features, view)[:, channels]
-        within = Splits.by_person(self._training[[split]], self.dataset.people)
+        features = statistics_in(self.signals.features, view)[:, channels]
+        within = Splits.by_person(self._training[[split]], self.signals.people)
         return Choice(
             view, channels, *select_forward(features, self.labelings[labeling], within, self.settings.max_k)
         )
 
     def chosen_features(self, choice: Choice) -> np.ndarray:
-        return statistics_in(self.dataset.features, choice.view)[:, choice.channels][..., choice.statistics]
+        return statistics_in(self.signals.features, choice.view)[:, choice.channels][..., choice.statistics]
 
     def vote_shares(self, choice: Choice, fold: int, labeling: int = 0) -> np.ndarray:
         features, held_out = self.chosen_features(choice), self.held_out[fold]
         known_labels = self.labelings[labeling, ~held_out]
         return vote_shares(
-            features[~held_out], known_labels, features[held_out], choice.k, len(self.dataset.classes)
+            features[~held_out], known_labels, features[held_out], choice.k, len(self.signals.classes)
         )
 
     @cached_property
     def _splits(self) -> Splits:
-        kinds = Splits.by_person(self._training, self.dataset.people), Splits.by_test_set(self.paper_tests)
+        kinds = Splits.by_person(self._training, self.signals.people), Splits.by_test_set(self.paper_tests)
         return Splits(*map(np.vstack, zip(*kinds, strict=True)))
 
 

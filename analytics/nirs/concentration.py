@@ -1,8 +1,9 @@
 """From light to haemoglobin, by the modified Beer-Lambert law."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -22,6 +23,8 @@ class Haemoglobin(Mapping[str, np.ndarray]):
     pairs: tuple[str, ...]
     time_s: np.ndarray
     micromolar: np.ndarray  # (pairs, chromophores, samples)
+    distances_mm: dict[str, float] = field(default_factory=dict)
+    preprocessing: dict[str, Any] = field(default_factory=dict)  # the arguments of `haemoglobin`
 
     def __getitem__(self, name: str) -> np.ndarray:
         pair, _, chromophore = name.rpartition(" ")
@@ -62,7 +65,15 @@ def haemoglobin(
     if low_hz or high_hz:
         series = band_pass(series, recording.rate_hz, low_hz, high_hz)
     with_total = np.concatenate([series, series.sum(axis=1, keepdims=True)], axis=1)
-    return Haemoglobin(recording.pairs, recording.time_s, with_total)
+    preprocessing = {
+        "ppf": ppf,
+        "motion_correction": motion_correction,
+        "low_hz": low_hz,
+        "high_hz": high_hz,
+        "unknown_distance_mm": unknown_distance_mm,
+    }
+    distances_mm = dict(zip(recording.pairs, recording.distance_mm.tolist(), strict=True))
+    return Haemoglobin(recording.pairs, recording.time_s, with_total, distances_mm, preprocessing)
 
 
 def optical_density(recording: NirsRecording) -> np.ndarray:

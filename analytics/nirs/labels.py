@@ -39,3 +39,8 @@ def label_of(answer: Answer, labeling: str) -> int | None:
     if labeling == "rating":
         return level
     return {(False, 0): 0, (True, 2): 1}.get((answer.correct, level)) if answer.correct is not None else None
+
+
+def class_of(answer: Answer, labeling: str) -> str | None:
+    label = label_of(answer, labeling)
+    return None if label is None else LABELINGS[labeling].classes[label]

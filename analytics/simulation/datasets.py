@@ -2,7 +2,10 @@
 
 import numpy as np
 
-from analytics.models.dataset import Dataset
+from analytics.models.dataset import FNIRS, Dataset
+from analytics.models.kinds import KINDS
+from analytics.nirs.acquisition import Acquisition
+from analytics.nirs.features import FEATURES
 from analytics.pointer.trajectories import POINTS
 
 
@@ -36,6 +39,34 @@ def simulated_trajectories(people: int = 12, trials: int = 10, effect: float = 1
     paths[:, :, 2] = 0.9 - random.uniform(0.7, 0.8, (count, 1)) * progress
     labels = np.where(hesitant, "hesitant", "direct").tolist()
     return Dataset(*_keys(people, trials), trajectories=paths, labels=labels, device="mouse")
+
+
+def simulated_signals(
+    people: int = 12, trials: int = 10, channels: int = 3, effect: float = 1.0, seed: int = 0
+) -> Dataset:
+    """fNIRS features that are noise, but for the first channel's if `effect` is not 0."""
+    random, pairs = np.random.default_rng(seed), [f"S{number + 1}_D1" for number in range(channels)]
+    understood, signals = (
+        random.random(people * trials) < 0.6,
+        np.zeros((people * trials, channels), FEATURES),
+    )
+    for field in ("sax", "trend"):
+        signals[field] = random.normal(size=signals[field].shape)
+    signals["sax"][understood, 0] += 2 * effect
+    dataset = Dataset(
+        *_keys(people, trials),
+        labels=np.where(understood, "understood", "not understood").tolist(),
+        durations_s=random.uniform(20, 60, understood.size),
+        device=FNIRS,
+    )
+    return dataset.with_signals(signals, pairs, Acquisition.of(dict.fromkeys(pairs, 30), 10, {"ppf": 6}))
+
+
+def simulated_for(kind: str, people: int, effect: float = 1.0, seed: int = 0) -> Dataset:
+    if KINDS[kind].takes == "signals":
+        return simulated_signals(people, effect=effect, seed=seed)
+    simulate = simulated_trajectories if KINDS[kind].needs_trajectories else simulated_features
+    return simulate(people, effect=effect, seed=seed)
 
 
 def _keys(people: int, trials: int) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from analytics.models import KINDS, Dataset, Settings, train
-from analytics.simulation.datasets import simulated_features, simulated_trajectories
+from analytics.simulation.datasets import simulated_for
 from benchmarks.harness import argument_parser, report
 from benchmarks.models import datasets, solver
 from benchmarks.nirs.__main__ import HONESTY_SIZE
@@ -62,10 +62,11 @@ def webcam(folder: Path) -> Figures:
 def random_labels() -> Figures:
     """Simulated data whose labels have nothing to do with it."""
     with_signal = dict.fromkeys(KINDS, 0)
-    for name, kind in KINDS.items():
+    for name in KINDS:
         for seed in range(NOISE_SEEDS):
-            simulate = simulated_trajectories if kind.needs_trajectories else simulated_features
-            with_signal[name] += train(name, simulate(20, effect=0, seed=seed)).report["has_signal"]
+            with_signal[name] += train(name, simulated_for(name, 20, effect=0, seed=seed)).report[
+                "has_signal"
+            ]
     return {"random_label_runs_per_model": NOISE_SEEDS, "random_label_runs_with_signal": with_signal}
 
 

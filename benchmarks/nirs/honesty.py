@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from analytics.formats.nirs import read_nirs
+from analytics.models import Dataset, Settings, train
+from analytics.models.report import Report
 from analytics.nirs import Haemoglobin, haemoglobin
-from analytics.nirs.analysis import Dataset
+from analytics.nirs.analysis import SHUFFLES
 from analytics.nirs.dataset import build_dataset
-from analytics.nirs.labels import LABELINGS, label_of
-from analytics.nirs.report import Report, evaluate
-from analytics.nirs.settings import SearchSettings
+from analytics.nirs.labels import class_of
 from analytics.nirs.trials import Trial, TrialRule, find_trials
 from analytics.simulation.nirs import END, PLANTED_CHANNEL, START, SimulatedStudy
 
@@ -21,15 +21,19 @@ TAPPING_S, TAPPING_BLOCKS, LONG_CHANNEL_MM = 15.0, 12, 20.0
 
 
 def simulated_dataset(study: SimulatedStudy, labeling: str = "both") -> Dataset:
-    def labelled() -> Iterator[tuple[str, Haemoglobin, Trial, int]]:
+    def labelled() -> Iterator[tuple[str, Haemoglobin, Trial, str]]:
         for recording, answers in study.participants():
             converted = haemoglobin(recording)
             trials = find_trials(recording.markers, recording.time_s, TrialRule([START], END))
             for trial, answer in zip(trials, answers, strict=True):
-                if (label := label_of(answer, labeling)) is not None:
+                if (label := class_of(answer, labeling)) is not None:
                     yield recording.subject, converted, trial, label
 
-    return build_dataset(labelled(), study.pairs, LABELINGS[labeling].classes)
+    return build_dataset(labelled(), study.pairs)
+
+
+def evaluate(dataset: Dataset, seed: int = 0) -> Report:
+    return train("comprehension", dataset, Settings(shuffles=SHUFFLES, seed=seed)).report
 
 
 def on_noise(people: int, trials: int, channels: int) -> dict[str, Any]:
@@ -40,26 +44,24 @@ def on_noise(people: int, trials: int, channels: int) -> dict[str, Any]:
         Haemoglobin(names, time_s, random.normal(size=(channels, 3, 600))) for _ in range(people * trials)
     )
     rows = (
-        (str(i // trials), one, Trial(i, "", 0, random.uniform(25, 59)), 0) for i, one in enumerate(noise)
+        (str(i // trials), one, Trial(i, "", 0, random.uniform(25, 59)), None) for i, one in enumerate(noise)
     )
-    dataset = build_dataset(rows, names, LABELINGS["both"].classes)
+    dataset = build_dataset(rows, names)
     reports = []
     for seed in range(NOISE_SEEDS):
-        dataset.labels[:] = random.random(dataset.labels.size) < 0.63
-        reports.append(evaluate(dataset, SearchSettings(seed=seed)))
+        dataset.labels[:] = np.where(random.random(len(dataset)) < 0.63, "understood", "not understood")
+        reports.append(evaluate(dataset, seed))
     return {
-        "noise_balanced_accuracy": np.mean([report["held_out"]["balanced_accuracy"] for report in reports]),
+        "noise_balanced_accuracy": np.mean([report["figures"]["balanced_accuracy"] for report in reports]),
         "noise_runs_with_signal": sum(report["has_signal"] for report in reports),
-        "noise_paper_protocol_accuracy": np.mean(
-            [report["paper_protocol"]["accuracy"] for report in reports]
-        ),
+        "noise_paper_protocol_accuracy": np.mean([report["figures"]["paper_accuracy"] for report in reports]),
     }
 
 
 def on_planted_effect(people: int, trials: int, channels: int) -> dict[str, Any]:
     study = SimulatedStudy(people, trials, channels, seed=1)
     report = evaluate(simulated_dataset(study))
-    found_in = sum(study.pairs[PLANTED_CHANNEL] in fold["channels"] for fold in report["folds"])
+    found_in = sum(study.pairs[PLANTED_CHANNEL] in fold["channels"] for fold in report["figures"]["folds"])
     return _summary("planted", report) | {"planted_channel_found_in_folds": found_in}
 
 
@@ -71,22 +73,23 @@ def on_finger_tapping(folder: Path) -> dict[str, Any]:
         converted = haemoglobin(recording)
         channels = np.array(recording.pairs)[recording.distance_mm > LONG_CHANNEL_MM].tolist()
         for number, marker in enumerate(recording.markers[:TAPPING_BLOCKS], 1):
-            for label, start_s in enumerate([marker.onset_s - TAPPING_S, marker.onset_s]):
+            for label, start_s in [("rest", marker.onset_s - TAPPING_S), ("tapping", marker.onset_s)]:
                 rows.append(
                     (path.parent.name, converted, Trial(number, "", start_s, start_s + TAPPING_S), label)
                 )
-    return _summary("tapping", evaluate(build_dataset(rows, channels, ("rest", "tapping"))))
+    return _summary("tapping", evaluate(build_dataset(rows, channels)))
 
 
 def _summary(name: str, report: Report) -> dict[str, Any]:
+    found = report["figures"]
     figures = {
-        "accuracy": report["held_out"]["accuracy"],
-        "interval": report["held_out"]["interval"],
+        "accuracy": found["accuracy"],
+        "interval": [1 - error for error in reversed(report["interval"])],
         "p_value": report["p_value"],
         "has_signal": report["has_signal"],
-        "majority_accuracy": report["baselines"]["majority"]["accuracy"],
-        "mean_and_slope_accuracy": report["baselines"]["mean_and_slope"]["accuracy"],
-        "paper_protocol_accuracy": report["paper_protocol"]["accuracy"],
-        "paper_protocol_shuffled_accuracy": report["paper_protocol"]["shuffled_accuracy"],
+        "majority_accuracy": found["metrics"]["Commonest class"]["accuracy"],
+        "mean_and_slope_accuracy": found["metrics"]["Mean and slope"]["accuracy"],
+        "paper_protocol_accuracy": found["paper_accuracy"],
+        "paper_protocol_shuffled_accuracy": found["paper_shuffled_accuracy"],
     }
     return {f"{name}_{key}": value for key, value in figures.items()}

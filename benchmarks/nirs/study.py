@@ -80,16 +80,17 @@ def whole_study(simulation: SimulatedStudy) -> dict[str, Any]:
         run(chromophores=["hbr"], imfs=[3], symbols=[6])
         return {
             "study_trials": report["trials"],
-            "study_channels": len(report["channels"]),
+            "study_channels": len(report["figures"]["channels"]),
             "study_import_s": imported_s - start_s,
             "study_s": reported_s - start_s,
             "study_workers": len(workers),
             "study_worker_cpu_s": cpu_s,
             "study_worker_peak_mb": peak_mb,
             "study_one_view_rerun_s": time.monotonic() - reported_s,
-            "study_accuracy": report["held_out"]["accuracy"],
+            "study_accuracy": report["figures"]["accuracy"],
             "study_has_signal": report["has_signal"],
-            "study_found_planted_channel": simulation.pairs[PLANTED_CHANNEL] in report["final"]["channels"],
+            "study_found_planted_channel": simulation.pairs[PLANTED_CHANNEL]
+            in report["figures"]["final"]["channels"],
         }
 
 

@@ -1,7 +1,7 @@
 """Reading ability: MTJL over random half splits, with the paper's report."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,7 @@ from analytics.models.dataset import Dataset
 from analytics.models.estimates import Estimate
 from analytics.models.features import label_of
 from analytics.models.kinds import Unit
-from analytics.models.methods.method import Errors, Estimated, Findings, Method, Tick, ratio
+from analytics.models.methods.method import Errors, Estimated, Findings, Method, Ratios, Tick, ratio
 from analytics.models.model import Model
 from analytics.models.report import Report, chart, table
 from analytics.models.settings import Settings
@@ -71,10 +71,11 @@ class Ability(Method):
     def _mtjl(self, known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:
         return self.new_estimator(self.settings).fit(known, labels).predict(new)
 
-    def shuffled_labels(self) -> Iterable[np.ndarray]:
-        return shuffled_labels(self.labels, self.names, self.settings.shuffles, self.settings.seed)
+    def ratios(self) -> Ratios:
+        shuffled = shuffled_labels(self.labels, self.names, self.settings.shuffles, self.settings.seed)
+        return map(self._ratios, [self.labels, *shuffled])
 
-    def error_ratios(self, labels: np.ndarray) -> dict[Unit, float]:
+    def _ratios(self, labels: np.ndarray) -> dict[Unit, float]:
         model, guess = (
             known_mean(
                 np.abs(estimate_held_out(one, self.trials, labels, self.splits[:TEST_SPLITS]) - labels)

@@ -1,7 +1,7 @@
 """What `train` and `apply` ask of each kind of model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
@@ -12,11 +12,12 @@ from analytics.models.dataset import Dataset
 from analytics.models.estimates import Estimate
 from analytics.models.features import choose_features, measured_rows
 from analytics.models.kinds import Kind, Unit
-from analytics.models.model import Model
+from analytics.models.model import Model, SignalChoice
 from analytics.models.report import Report
 from analytics.models.settings import Settings
 
 Tick = Callable[[float], object]  # takes the share done
+Ratios = Iterator[dict[Unit, float]]
 Estimated = tuple[list[Estimate], dict[str, str]]  # and why some people have none
 
 
@@ -46,6 +47,7 @@ class Method(ABC):
 
     simple_model: ClassVar[str]
     labels: np.ndarray
+    signal_choice: SignalChoice | None = None
 
     def __init__(self, kind: Kind, dataset: Dataset, settings: Settings) -> None:
         self.kind, self.dataset, self.settings = kind, dataset, settings
@@ -99,11 +101,11 @@ class Method(ABC):
     def evaluate(self, tick: Tick) -> Findings: ...
 
     @abstractmethod
-    def shuffled_labels(self) -> Iterable[np.ndarray]: ...
+    def ratios(self) -> Ratios:
+        """The held-out error over that of guessing: on the true labels, and then on each shuffle of them.
 
-    @abstractmethod
-    def error_ratios(self, labels: np.ndarray) -> dict[Unit, float]:
-        """The held-out error over that of guessing, with all fitting and selection done anew."""
+        All fitting and selection is done anew each time.
+        """
 
     @staticmethod
     @abstractmethod

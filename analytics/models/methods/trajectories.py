@@ -1,31 +1,25 @@
 """Trajectory classes, by nearest neighbours or by path features, in five folds by person."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
 from functools import cached_property
-from typing import Any
+from itertools import chain
 
 import numpy as np
 from msgspec.structs import replace
-from sklearn.metrics import roc_auc_score
 
 from analytics.errors import InputError
 from analytics.estimators.path_features import PathFeatureClassifier
 from analytics.estimators.trajectory_knn import MAX_K, TrajectoryKNN, best_k, class_shares
 from analytics.evaluation.baselines import (
-    classify_held_out,
     majority,
-    reading_time_classifier,
-    shrinkage_classifier,
 )
-from analytics.evaluation.metrics import classification_metrics, confusion_matrix
 from analytics.evaluation.missing import group_means
 from analytics.evaluation.significance import shuffled_labels
 from analytics.evaluation.splits import person_folds
 from analytics.models.dataset import Dataset
-from analytics.models.estimates import Estimate
 from analytics.models.kinds import Unit
-from analytics.models.methods.method import Errors, Estimated, Findings, Method, Tick, ratio
+from analytics.models.methods.classes import Classifier, class_estimates
+from analytics.models.methods.method import Estimated, Findings, Ratios, Tick, ratio
 from analytics.models.model import Model
 from analytics.models.report import Report, chart, table
 from analytics.models.settings import Settings
@@ -35,7 +29,7 @@ MAX_CLASSES = 12
 PATHS_FOR_A_HABIT = 5
 
 
-class TrajectoryMethod(Method):
+class TrajectoryMethod(Classifier):
     simple_model = "Linear discriminant on path length and deviation"
 
     def prepare(self) -> None:
@@ -67,55 +61,19 @@ class TrajectoryMethod(Method):
             shares[held_out] = self.fold_shares(fold, labels)
         return shares
 
-    def shuffled_labels(self) -> Iterable[np.ndarray]:
+    def ratios(self) -> Ratios:
         seeds = np.random.default_rng(self.settings.seed).integers(2**32, size=self.settings.shuffles)
-        return (shuffled_labels(self.labels, self.person, 1, seed)[0] for seed in seeds)
+        shuffled = (shuffled_labels(self.labels, self.person, 1, seed)[0] for seed in seeds)
+        return map(self._ratios, chain([self.labels], shuffled))
 
-    def error_ratios(self, labels: np.ndarray) -> dict[Unit, float]:
+    def _ratios(self, labels: np.ndarray) -> dict[Unit, float]:
         return {"trial": ratio(self._shares(labels).argmax(axis=1) != labels, labels != majority(labels))}
 
-    def _baseline(self, classifier: Any, features: np.ndarray) -> np.ndarray:
-        predictions = np.empty_like(self.labels)
-        for held_out in self.folds:
-            predictions[held_out] = classify_held_out(classifier, features, self.labels, held_out)
-        return predictions != self.labels
-
     def evaluate(self, tick: Tick) -> Findings:
-        labels, shares = self.labels, self._shares(self.labels, tick)
-        predictions = shares.argmax(axis=1)
         simple = [list(PATH_FEATURES).index(name) for name in ("length", "deviation")]
-        errors = Errors(
-            self.person,
-            predictions != labels,
-            labels != majority(labels),
-            self._baseline(reading_time_classifier(), np.exp(self.measures[:, :1])),
-            self._baseline(shrinkage_classifier(), self.measures[:, simple]),
-        )
-        confusion = confusion_matrix(labels, predictions, len(self.classes))
-        metrics = classification_metrics(confusion)
-        aucs = [roc_auc_score(labels == label, shares[:, label]) for label in range(len(self.classes))]
-        findings = Findings(
-            f"{len(self.folds)} folds by person",
-            {"trial": errors},
-            _estimates(self.dataset, shares, self.classes),
-            {"auc": np.mean(aucs), **{name: metrics[name] for name in ("accuracy", "balanced_accuracy")}},
-            [
-                table(
-                    "confusion",
-                    "True against estimated classes",
-                    ["True class", *self.classes],
-                    ([name, *row] for name, row in zip(self.classes, confusion, strict=True)),
-                ),
-                table(
-                    "classes",
-                    "How well each class is told from the rest",
-                    ["Class", "Trajectories", "AUC"],
-                    zip(self.classes, confusion.sum(axis=1), aucs, strict=True),
-                    "An AUC of 0.5 is chance, and 1 is perfect.",
-                ),
-            ],
-            [self._mean_paths()],
-        )
+        baselines = self.baselines(np.exp(self.measures[:, 0]), self.measures[:, simple])
+        findings = self.findings(self._shares(self.labels, tick), baselines)
+        findings.charts.append(self._mean_paths())
         self.add_extras(findings)
         return findings
 
@@ -168,7 +126,7 @@ class Neighbours(TrajectoryMethod):
         own = [groups.get(person, -1) for person in dataset.people] if groups else None
         distances, indices = model.estimator.kneighbors(dataset.trajectories, own)
         shares = class_shares(model.estimator.labels_[indices], len(model.card.classes))
-        found = zip(_estimates(dataset, shares, model.card.classes), indices, distances, strict=True)
+        found = zip(class_estimates(dataset, shares, model.card.classes), indices, distances, strict=True)
         return [replace(one, neighbours=model.neighbours(near, far)) for one, near, far in found], {}
 
 
@@ -220,18 +178,10 @@ class PathFeatures(TrajectoryMethod):
                 f"The model compares a path with the person's usual, which takes {PATHS_FOR_A_HABIT} paths."
             )
             skipped = dict.fromkeys(set(names[counts < PATHS_FOR_A_HABIT]) - training_people, reason)
-        estimates = _estimates(dataset, model.estimator.predict_proba(measures), model.card.classes)
+        estimates = class_estimates(dataset, model.estimator.predict_proba(measures), model.card.classes)
         return [estimate for estimate in estimates if estimate.person not in skipped], skipped
 
 
 def _beside_habits(measures: np.ndarray, person: np.ndarray) -> np.ndarray:
     """Slow for one person is quick for another, so each measure also counts from the person's own mean."""
     return np.hstack([measures, measures - group_means(measures, person)[person]])
-
-
-def _estimates(dataset: Dataset, shares: np.ndarray, classes: Sequence[str]) -> list[Estimate]:
-    rows = zip(dataset.people, dataset.trials, shares.argmax(axis=1), shares.tolist(), strict=True)
-    return [
-        Estimate(person, trial, classes[best], shares=dict(zip(classes, own, strict=True)))
-        for person, trial, best, own in rows
-    ]

@@ -1,7 +1,8 @@
 """Understanding from gaze or from page behaviour: an SVR for each text, averaged for each reader."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import chain
 from typing import ClassVar
 
 import numpy as np
@@ -15,7 +16,7 @@ from analytics.models.dataset import Dataset
 from analytics.models.estimates import Estimate
 from analytics.models.kinds import Unit
 from analytics.models.methods import understanding_report as extras
-from analytics.models.methods.method import Errors, Estimated, Findings, Method, Tick, ratio
+from analytics.models.methods.method import Errors, Estimated, Findings, Method, Ratios, Tick, ratio
 from analytics.models.model import Model
 from analytics.models.settings import Settings
 
@@ -57,10 +58,11 @@ class Understanding(Method):
     def fitted(self) -> UnderstandingSVR:
         return UnderstandingSVR().fit(self.values, self.labels)
 
-    def shuffled_labels(self) -> Iterable[np.ndarray]:
-        return swapped_labels(self.labels, self.person, self.settings.shuffles, self.settings.seed)
+    def ratios(self) -> Ratios:
+        swapped = swapped_labels(self.labels, self.person, self.settings.shuffles, self.settings.seed)
+        return map(self._ratios, chain([self.labels], swapped))
 
-    def error_ratios(self, labels: np.ndarray) -> dict[Unit, float]:
+    def _ratios(self, labels: np.ndarray) -> dict[Unit, float]:
         model, guess = (
             self._misses(self._held_out(extras.svr, self.values, labels), labels),
             self._guess(labels),

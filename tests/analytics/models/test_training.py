@@ -19,15 +19,13 @@ from analytics.models import (
     train,
     trajectory_dataset,
 )
-from analytics.simulation.datasets import simulated_features, simulated_trajectories
+from analytics.simulation.datasets import simulated_for, simulated_trajectories
 
 QUICK = Settings(shuffles=100, splits=2)
 
 
 def simulated(kind, people=None, **options):
-    if KINDS[kind].needs_trajectories:
-        return simulated_trajectories(people or 12, **options)
-    return simulated_features(people or (30 if kind == "ability" else 12), **options)
+    return simulated_for(kind, people or (30 if kind == "ability" else 12), **options)
 
 
 @cache
