@@ -1,7 +1,11 @@
 """Tables and classes with enough simulated signal for a model to find."""
 
+import json
+
 import numpy as np
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 
 from analytics.simulation.visits import Habit, simulate_reading
 from analytics.simulation.webcam import with_webcam
@@ -16,6 +20,39 @@ from tests.site.classroom import join
 from tests.world import agree, publish_reading, run_jobs, start_visit
 
 QUICK = {"shuffles": 120, "splits": 10}
+
+
+class Api:
+    def __init__(self, user, owner):
+        self.client, self.place = Client(), Place(owner)
+        self.client.force_login(user)
+
+    def get(self, route, *ids):
+        return self.client.get(self.place.url(route, *ids))
+
+    def post(self, route, *ids, **body):
+        return self.client.post(self.place.url(route, *ids), body, content_type="application/json")
+
+    def send(self, content, holds="labels", confirm=True, **columns):
+        file = SimpleUploadedFile("table.csv", content)
+        body = {"file": file, "holds": holds, "confirm": confirm, "columns": json.dumps(columns)}
+        return self.client.post(self.place.url("api_import"), body)
+
+    def sheet(self, *arguments, **columns):
+        return f"sheet:{self.send(*arguments, **columns).json()['sheet_id']}"
+
+    def train(self, kind, data, label, **more):
+        model_id = self.post("api_list", kind=kind, data=data, label=label, settings=QUICK, **more).json()[
+            "id"
+        ]
+        run_jobs()
+        return self.get("api_model", model_id).json()
+
+    def apply(self, found, data, **more):
+        model_id = found["model"]["id"]
+        application_id = self.post("api_apply", model_id, data=data, **more).json()["id"]
+        run_jobs()
+        return self.get("api_estimates", model_id, application_id).json()
 
 
 def feature_table(people=24, prefix="P", noise=False, columns="participant,text,speed,looks_back,score"):

@@ -45,6 +45,7 @@ class Card(msgspec.Struct, frozen=True):
     people: list[str]
     has_signal: bool
     errors: dict[Unit, float]  # held out, for each sort of estimate that has signal
+    covariates: list[str] = []  # those of the features that describe the person
     acquisition: Acquisition | None = None
     signal_choice: SignalChoice | None = None
     is_simulated: bool = False

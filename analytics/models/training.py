@@ -85,6 +85,7 @@ def _model(method: Method, findings: Findings, verdicts: dict[Unit, Verdict]) ->
         people=method.names.tolist(),
         has_signal=has_signal,
         errors=errors,
+        covariates=[name for name in dataset.covariates if name in method.features],
         acquisition=dataset.acquisition,
         signal_choice=method.signal_choice,
         is_simulated=dataset.is_simulated,

@@ -27,10 +27,9 @@ from analytics.nirs.search import (
     select_forward,
     vote_shares,
 )
-from analytics.nirs.settings import PAPER_STATISTICS, SearchSettings, View
+from analytics.nirs.settings import PAPER_STATISTICS, SHUFFLES, SearchSettings, View
 
 FOLDS = 5
-SHUFFLES = 255
 PAPER_RUNS, PAPER_TEST_SHARE = 5, 0.3
 MAX_TRIALS = 2000
 MIN_TRIALS_PER_CLASS = 5

@@ -16,16 +16,23 @@ class Answer(NamedTuple):
 
 @dataclass(frozen=True)
 class Labeling:
+    name: str
     title: str
     classes: tuple[str, ...]  # the last is the positive class
 
 
 LABELINGS = {
-    "answer": Labeling("The answer was correct", ("not understood", "understood")),
-    "rating": Labeling(
-        "Self-rating of 1-4, 5-7 or 8-10", ("not understood", "a little understood", "understood")
+    "answer": Labeling(
+        "Comprehension by answers", "The answer was correct", ("not understood", "understood")
     ),
-    "both": Labeling("Answer and self-rating agree", ("not understood", "understood")),
+    "rating": Labeling(
+        "Comprehension by self-rating",
+        "Self-rating of 1-4, 5-7 or 8-10",
+        ("not understood", "a little understood", "understood"),
+    ),
+    "both": Labeling(
+        "Comprehension by answer and rating", "Answer and self-rating agree", ("not understood", "understood")
+    ),
 }
 
 

@@ -15,6 +15,7 @@ STATISTICS = ("mean", "variance", "sd", "skewness", "kurtosis")
 PAPER_STATISTICS = (2, 3, 4)
 MAX_CHANNELS = 4
 MAX_K = 25
+SHUFFLES = 255  # with the true labels, they fill whole vector steps
 
 
 class View(NamedTuple):

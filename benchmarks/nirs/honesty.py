@@ -10,9 +10,9 @@ from analytics.formats.nirs import read_nirs
 from analytics.models import Dataset, Settings, train
 from analytics.models.report import Report
 from analytics.nirs import Haemoglobin, haemoglobin
-from analytics.nirs.analysis import SHUFFLES
 from analytics.nirs.dataset import build_dataset
 from analytics.nirs.labels import class_of
+from analytics.nirs.settings import SHUFFLES
 from analytics.nirs.trials import Trial, TrialRule, find_trials
 from analytics.simulation.nirs import END, PLANTED_CHANNEL, START, SimulatedStudy
 

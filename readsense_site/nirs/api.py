@@ -127,7 +127,7 @@ class OfRuns(InNirs):
     lookup_field = "number"
 
     def get_queryset(self) -> QuerySet[Run]:
-        return self.study.nirs_runs.all()
+        return runs.of_study(self.study)
 
     def finished_run(self) -> Run:
         return get_object_or_404(self.get_queryset(), number=self.kwargs["number"], state=Run.State.DONE)

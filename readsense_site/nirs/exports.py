@@ -10,14 +10,13 @@ import numpy as np
 import polars as pl
 
 from analytics.nirs.features import statistics_in
+from analytics.nirs.labels import LABELINGS
 from analytics.nirs.settings import STATISTICS
 from readsense_site.nirs import reports
-from readsense_site.nirs.models import Run
-from readsense_site.nirs.planning import search_settings
-from readsense_site.nirs.steps import stored_features
+from readsense_site.nirs.decompositions import stored_features
+from readsense_site.nirs.models import Run, RunTrial
+from readsense_site.nirs.planning import model_settings
 from readsense_site.web.exports import as_text
-
-TRIAL_KEYS = ("participant", "trial", "text", "label")
 
 
 def export(run: Run) -> IO[bytes]:
@@ -27,22 +26,33 @@ def export(run: Run) -> IO[bytes]:
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("parameters.json", json.dumps(parameters, indent=2))
-        archive.writestr("report.json", json.dumps({**(run.report or {}), "notes": run.notes}, indent=2))
-        if estimates:  # unless everyone has been erased
-            trials = _table([estimate._asdict() for estimate in estimates])
-            archive.writestr("estimates.csv", trials.write_csv(include_bom=True))
+        archive.writestr("report.json", json.dumps(run.report, indent=2))
+        if estimates:
+            table = _table([estimate._asdict() for estimate in estimates])
+            archive.writestr("estimates.csv", table.write_csv(include_bom=True))
+        if trials := list(run.trials.select_related("recording__participant")):
             with archive.open("features.csv", "w", force_zip64=True) as member:
                 _write_features(run, trials, member)
     file.seek(0)
     return file
 
 
-def _write_features(run: Run, trials: pl.DataFrame, member: IO[bytes]) -> None:
+def _write_features(run: Run, trials: Sequence[RunTrial], member: IO[bytes]) -> None:
     """A row for each trial, channel and view that the run searched."""
-    features = stored_features(run, list(run.trials.all()))
+    features = stored_features([trial.recipe for trial in trials], run.channels)
+    classes = LABELINGS[run.parameters["labeling"]].classes
+    named = [
+        {
+            "participant": one.recording.participant.code,
+            "trial": one.number,
+            "text": one.text,
+            "label": classes[one.label],
+        }
+        for one in trials
+    ]
     channels = _table([{"channel": channel} for channel in run.channels])
-    keys = trials.select(TRIAL_KEYS).join(channels, how="cross", maintain_order="left_right")
-    for index, view in enumerate(search_settings(run).views):
+    keys = _table(named).join(channels, how="cross", maintain_order="left_right")
+    for index, view in enumerate(model_settings(run).search.views):
         statistics = np.reshape(statistics_in(features, view), (len(keys), -1)).T
         rows = keys.with_columns(
             *(pl.lit(value).alias(name) for name, value in view._asdict().items()),

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.db import models
 
 from readsense_site.lab.files import owns_files
@@ -39,6 +41,8 @@ class Answer(models.Model):
 
 
 class Run(models.Model):
+    """The work of training one model of comprehension, in steps."""
+
     class State(models.TextChoices):
         RUNNING = "running", "Running"
         CANCELLED = "cancelled", "Cancelled"
@@ -49,7 +53,8 @@ class Run(models.Model):
     number = models.PositiveIntegerField()
     parameters = models.JSONField(help_text="All that the result depends on, as it was at the start")
     channels = models.JSONField()
-    trial_count = models.PositiveIntegerField()
+    acquisition = models.JSONField(null=True, help_text="An analytics.nirs.acquisition.Acquisition")
+    trial_count = models.PositiveIntegerField(help_text="0 while it waits to be planned anew")
     inputs_digest = models.CharField(max_length=64, help_text="Of its trials, labels and channels")
     notes = models.JSONField(help_text="What it leaves out or reuses")
     state = models.CharField(max_length=20, choices=State, default=State.RUNNING)
@@ -60,7 +65,6 @@ class Run(models.Model):
     started_at = models.DateTimeField(help_text="Or last resumed")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
-    report = models.JSONField(null=True, help_text="Figures over everyone, and none of one person")
 
     class Meta:
         ordering = ["-number"]
@@ -68,6 +72,11 @@ class Run(models.Model):
 
     def __str__(self) -> str:
         return f"Run {self.number}"
+
+    @property
+    def report(self) -> dict[str, Any] | None:
+        """Its model's, once it is done."""
+        return self.predictor.report
 
 
 class RunTrial(models.Model):
@@ -118,7 +127,6 @@ class Step(models.Model):
         DECOMPOSE = 1, "Decomposing the trials"
         SEARCH = 2, "Searching channels and k"
         TEST = 3, "Testing on the people held out"
-        REPORT = 4, "Writing the report"
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="steps")
     stage = models.PositiveSmallIntegerField(choices=Stage)

@@ -1,27 +1,28 @@
 """Starting a run: fixing its trials, labels and channels, and listing the steps that it needs."""
 
-import hashlib
-import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, fields
 from typing import TYPE_CHECKING, Any
 
+import msgspec
 import numpy as np
 from django.db import transaction
 from django.template.defaultfilters import pluralize
 from django.utils import timezone
 
 from analytics.errors import InputError
+from analytics.models.settings import Settings
+from analytics.nirs.acquisition import Acquisition
 from analytics.nirs.features import FEATURES, FEATURES_VERSION
-from analytics.nirs.labels import LABELINGS
-from analytics.nirs.settings import SearchSettings
-from analytics.nirs.trials import Trial
+from analytics.nirs.settings import SHUFFLES, SearchSettings
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.models import Recording, Study
 from readsense_site.lab.studies import touch
-from readsense_site.nirs.models import NIRS, ChannelFeatures, Run, RunTrial, Step
-from readsense_site.nirs.preparation import PREPROCESSING, preparation_of
+from readsense_site.nirs.datasets import STEP_S, acquisition_of, run_dataset
+from readsense_site.nirs.decompositions import digest, missing_pairs, recipe_of
+from readsense_site.nirs.models import NIRS, Run, RunTrial, Step
+from readsense_site.nirs.preparation import preparation_of
 from readsense_site.nirs.runs import check_room_to_run, queue_next_steps
 from readsense_site.nirs.signals import pairs_of
 from readsense_site.nirs.trials import StudyTrial, study_signals, study_trials
@@ -30,7 +31,6 @@ if TYPE_CHECKING:
     from analytics.nirs.analysis import Analysis
 
 MAX_CHANNEL_TRIALS = 50_000  # whose features take 180 MB
-STEP_S = 1.5
 # Rough CPU seconds: for one channel's three signals, and for the search to weigh one pair of trials.
 CHANNEL_S = {"iceemdan": 0.04, "emd": 0.1, "eemd": 4.0, "ceemdan": 8.0}
 PAIR_OF_TRIALS_S = 9e-9
@@ -41,10 +41,11 @@ class Inputs:
     trials: list[RunTrial]  # not saved
     channels: list[str]
     notes: list[str]
+    acquisition: Acquisition | None
 
     @property
     def digest(self) -> str:
-        return _digest(self.channels, [(trial.recipe, trial.person, trial.label) for trial in self.trials])
+        return digest(self.channels, [(trial.recipe, trial.person, trial.label) for trial in self.trials])
 
 
 def current_inputs(study: Study, labeling: str, method: str, seed: int) -> Inputs:
@@ -71,86 +72,73 @@ def current_inputs(study: Study, labeling: str, method: str, seed: int) -> Input
     unusable = sum(bool(one.trial.problem) for one in everything)
     for count, why in [(unusable, "unusable"), (len(everything) - unusable - len(trials), "without a label")]:
         notes += [f"Left out: {count} trial{pluralize(count)} {why}."] if count else []
-    return Inputs(trials, channels, notes)
-
-
-def recipe_of(recording_id: int, measurements_digest: str, trial: Trial, parameters: dict[str, Any]) -> str:
-    """A digest of all that a trial's features depend on."""
-    settings = [parameters[name] for name in (*PREPROCESSING, "method", "seed")]
-    return _digest(
-        FEATURES_VERSION,
-        recording_id,
-        measurements_digest,
-        float(trial.start_s),
-        float(trial.end_s),
-        settings,
-    )
+    recordings = dict.fromkeys(one.signals for one, _ in labelled)
+    return Inputs(trials, channels, notes, acquisition_of(recordings, parameters) if trials else None)
 
 
 def start_run(study: Study, labeling: str = "both", method: str = "iceemdan", **search: Any) -> Run:
     """`search` holds fields of `SearchSettings`."""
-    settings = SearchSettings(**search)
+    parameters = {"labeling": labeling, "method": method, **asdict(SearchSettings(**search))}
     from analytics.nirs import analysis  # noqa: F401 (slow, so loaded before the study is locked)
 
     with transaction.atomic():
         touch(study.pk)
-        study.refresh_from_db()
         check_room_to_run(study)
-        inputs = current_inputs(study, labeling, method, settings.seed)
-        _check(study, inputs)
-        parameters = {
-            "labeling": labeling,
-            "method": method,
-            **asdict(settings),
-            **asdict(preparation_of(study)),
-        }
-        run = Run(
-            study=study,
-            number=max(study.nirs_runs.values_list("number", flat=True), default=0) + 1,
-            parameters=parameters | {"features_version": FEATURES_VERSION},
-            channels=inputs.channels,
-            trial_count=len(inputs.trials),
-            inputs_digest=inputs.digest,
-            notes=inputs.notes,
-            work_total=0,
-            started_at=timezone.now(),
-        )
-        later_steps = list(_analysis_steps(run, analysis_of(run, inputs.trials, np.empty(0, FEATURES))))
-        run.save()
-        for trial in inputs.trials:
-            trial.run = run
-        RunTrial.objects.bulk_create(inputs.trials)
-        steps = Step.objects.bulk_create([*_decomposition_steps(run, inputs.trials), *later_steps])
-        wanted = len(inputs.trials) * len(inputs.channels)
-        if reused := wanted - sum(len(step.pairs) for step in steps):
-            run.notes = [*run.notes, f"{reused:,} of {wanted:,} decompositions came from earlier runs."]
-        run.work_total = sum(step.work for step in steps)
-        run.save()
-        queue_next_steps(run)
+        number = max(study.nirs_runs.values_list("number", flat=True), default=0) + 1
+        _plan(run := Run(study=study, number=number, parameters=parameters))
     return run
 
 
+@transaction.atomic
+def plan_again(emptied: Run) -> None:
+    """With the same labeling and search, on the study as it is now."""
+    touch(emptied.study_id)
+    for run in Run.objects.filter(pk=emptied.pk, state=Run.State.RUNNING, trial_count=0):
+        run.trials.all().delete()
+        _plan(run)
+
+
+def _plan(run: Run) -> None:
+    (study := run.study).refresh_from_db()
+    inputs = _inputs_now(run)
+    _check(study, inputs)
+    run.parameters |= asdict(preparation_of(study)) | {"features_version": FEATURES_VERSION}
+    run.channels, run.acquisition = inputs.channels, msgspec.to_builtins(inputs.acquisition)
+    run.trial_count, run.inputs_digest, run.notes = len(inputs.trials), inputs.digest, inputs.notes
+    run.work_total = run.work_done = run.work_done_before = 0
+    run.started_at = timezone.now()
+    later_steps = list(_analysis_steps(run, analysis_of(run, inputs.trials, np.empty(0, FEATURES))))
+    run.save()
+    for trial in inputs.trials:
+        trial.run = run
+    RunTrial.objects.bulk_create(inputs.trials)
+    steps = Step.objects.bulk_create([*_decomposition_steps(run, inputs.trials), *later_steps])
+    wanted = len(inputs.trials) * len(inputs.channels)
+    if reused := wanted - sum(len(step.pairs) for step in steps):
+        run.notes = [*run.notes, f"{reused:,} of {wanted:,} decompositions came from earlier runs."]
+    run.work_total = sum(step.work for step in steps)
+    run.save()
+    queue_next_steps(run)
+
+
+def _inputs_now(run: Run) -> Inputs:
+    return current_inputs(run.study, *(run.parameters[name] for name in ("labeling", "method", "seed")))
+
+
 def is_outdated(run: Run) -> bool:
-    labeling, method, seed = (run.parameters[name] for name in ("labeling", "method", "seed"))
-    return current_inputs(run.study, labeling, method, seed).digest != run.inputs_digest
+    return _inputs_now(run).digest != run.inputs_digest
 
 
-def search_settings(run: Run) -> SearchSettings:
-    return SearchSettings(**{field.name: run.parameters[field.name] for field in fields(SearchSettings)})
+def model_settings(run: Run) -> Settings:
+    search = {field.name: run.parameters[field.name] for field in fields(SearchSettings)}
+    return Settings(**search, shuffles=SHUFFLES)
 
 
 def analysis_of(run: Run, trials: Sequence[RunTrial], features: np.ndarray) -> "Analysis":
-    from analytics.nirs.analysis import Analysis, Dataset
+    from analytics.nirs.analysis import Analysis, LabelledSignals
 
-    dataset = Dataset(
-        features=features,
-        channels=run.channels,
-        labels=np.array([trial.label for trial in trials]),
-        classes=LABELINGS[run.parameters["labeling"]].classes,
-        people=np.array([trial.person for trial in trials]),
-        durations_s=np.array([trial.end_s - trial.start_s for trial in trials]),
-    )
-    return Analysis(dataset, search_settings(run))
+    signals = LabelledSignals.of(run_dataset(run, trials, features))
+    return Analysis(signals, model_settings(run).search, SHUFFLES)
 
 
 def _channels(trials: Sequence[StudyTrial], excluded: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -187,14 +175,11 @@ def _check(study: Study, inputs: Inputs) -> None:
 
 
 def _decomposition_steps(run: Run, trials: Sequence[RunTrial]) -> Iterator[Step]:
-    known = defaultdict(set)
-    stored = ChannelFeatures.objects.filter(recipe__in=run.trials.values("recipe"))
-    for recipe, pair in stored.values_list("recipe", "pair"):
-        known[recipe].add(pair)
+    lacking = missing_pairs([trial.recipe for trial in trials], run.channels)
     channel_s = CHANNEL_S[run.parameters["method"]]
     size = max(int(STEP_S / channel_s), 1)
     for trial in trials:
-        missing = [pair for pair in run.channels if pair not in known[trial.recipe]]
+        missing = lacking[trial.recipe]
         for pairs in (missing[start : start + size] for start in range(0, len(missing), size)):
             yield Step(
                 run=run, stage=Step.Stage.DECOMPOSE, index=trial.pk, pairs=pairs, work=channel_s * len(pairs)
@@ -206,11 +191,6 @@ def _analysis_steps(run: Run, analysis: "Analysis") -> Iterator[Step]:
     stages = [
         (Step.Stage.SEARCH, analysis.search_steps, 0.1 + search_s / analysis.search_steps),
         (Step.Stage.TEST, analysis.test_steps, STEP_S if analysis.settings.forward_selection else 0.3),
-        (Step.Stage.REPORT, 1, STEP_S),
     ]
     for stage, count, work in stages:
         yield from (Step(run=run, stage=stage, index=index, work=work) for index in range(count))
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()

@@ -1,8 +1,11 @@
 """A run's life after it starts: feeding its steps to the workers, progress, cancelling and resuming."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
+from django.dispatch import Signal
 from django.utils import timezone
 
 from analytics.errors import InputError
@@ -17,6 +20,8 @@ QUEUED_STEPS = 8
 MAX_RUNNING = 3  # in one study
 MIN_WORK_TO_ESTIMATE = 3.0
 
+changed = Signal()  # With `run`, whenever it starts, advances or stops
+
 
 @dataclass(frozen=True)
 class Progress:
@@ -25,15 +30,22 @@ class Progress:
     seconds_left: float | None
 
 
+def of_study(study: Study) -> QuerySet[Run]:
+    return study.nirs_runs.select_related("predictor").defer("predictor__saved")
+
+
 def progress_of(run: Run) -> Progress:
+    if not run.trial_count:
+        return Progress("Gathering the trials", 0, None)
     step = run.steps.filter(is_done=False).only("stage", "run").order_by("stage").first()
     recent_work = run.work_done - run.work_done_before
     seconds_left = None
     if run.state == Run.State.RUNNING and recent_work >= MIN_WORK_TO_ESTIMATE:
         elapsed_s = (timezone.now() - run.started_at).total_seconds()
         seconds_left = elapsed_s * max(run.work_total - run.work_done, 0) / recent_work
+    last = "" if run.state == Run.State.DONE else "Writing the report"
     share = run.work_done / run.work_total if step else 1.0
-    return Progress(step.get_stage_display() if step else "", share, seconds_left)
+    return Progress(step.get_stage_display() if step else last, share, seconds_left)
 
 
 def check_room_to_run(study: Study) -> None:
@@ -47,13 +59,25 @@ def queue_next_steps(run: Run) -> None:
     keys = [step.pk for step in upcoming if step.stage == upcoming[0].stage and not step.is_queued]
     Step.objects.filter(pk__in=keys).update(is_queued=True)
     outbox.enqueue(STEP_JOB, keys)
+    changed.send(Run, run=Run.objects.get(pk=run.pk))
 
 
 @transaction.atomic
 def stop(run: Run, state: Run.State = Run.State.CANCELLED, message: str = "") -> None:
     """Finished steps are kept, for resuming."""
     touch(run.study_id)
-    Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(state=state, message=message)
+    if Run.objects.filter(pk=run.pk, state=Run.State.RUNNING).update(state=state, message=message):
+        changed.send(Run, run=Run.objects.get(pk=run.pk))
+
+
+def empty(some: Iterable[Run]) -> None:
+    """Forgets their results, so that they can be planned anew. Needs a transaction."""
+    for run in some:
+        touch(run.study_id)
+        run.steps.all().delete()
+        run.trials.update(fold=None, vote_shares=None)
+        blank = {"trial_count": 0, "message": "", "finished_at": None}
+        Run.objects.filter(pk=run.pk).update(state=Run.State.RUNNING, **blank)
 
 
 @transaction.atomic

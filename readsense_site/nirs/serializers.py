@@ -82,11 +82,13 @@ class RunProgressSerializer(serializers.Serializer):
 class RunSerializer(serializers.ModelSerializer):
     state = serializers.CharField(help_text=", ".join(Run.State.values))
     progress = serializers.SerializerMethodField()
+    model_id = serializers.IntegerField(source="predictor.pk", help_text="The model that it trains")
+    report = serializers.JSONField(allow_null=True, help_text="That model's report")
 
     class Meta:
         model = Run
         fields = ["number", "state", "message", "progress", "parameters", "channels", "notes", "report"]
-        fields += ["created_at", "finished_at"]
+        fields += ["model_id", "created_at", "finished_at"]
 
     @extend_schema_field(RunProgressSerializer)
     def get_progress(self, run: Run) -> Any:

@@ -1,29 +1,30 @@
 """Doing one step of a run. Each works outside any transaction, and then stores its outcome in a short one."""
 
 import io
-import json
 from collections.abc import Callable, Iterator, Sequence
-from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 from django.db.models import F
 from django.utils import timezone
 
 from analytics.errors import InputError
-from analytics.nirs import Haemoglobin, haemoglobin
-from analytics.nirs.features import FEATURES, trial_features
-from analytics.nirs.trials import Trial, stretch
-from readsense_site.lab.models import Recording
+from analytics.models.kinds import KINDS
+from analytics.nirs.labels import LABELINGS
+from analytics.nirs.trials import Trial
 from readsense_site.lab.studies import touch
 from readsense_site.nirs import runs
+from readsense_site.nirs.datasets import Naming, run_dataset
+from readsense_site.nirs.decompositions import INPUTS_GONE, decompose, missing_pairs, stored_features
 from readsense_site.nirs.models import ChannelFeatures, Run, RunTrial, Step
-from readsense_site.nirs.planning import analysis_of, recipe_of
-from readsense_site.nirs.preparation import PREPROCESSING
-from readsense_site.nirs.signals import digest_of, stored_recording
+from readsense_site.nirs.planning import analysis_of, model_settings
+
+if TYPE_CHECKING:
+    from analytics.models.methods.comprehension import Comprehension
 
 Store = Callable[[], object]
-INPUTS_GONE = "A recording was deleted or read anew after this run began. Start a new run."
 
 
 def run_step(step_id: int) -> None:
@@ -44,7 +45,8 @@ def run_step(step_id: int) -> None:
             Run.objects.filter(pk=run.pk).update(work_done=F("work_done") + step.work)
             runs.queue_next_steps(run)
     except InputError as error:
-        runs.stop(run, Run.State.FAILED, str(error))
+        if wanted.exists():  # Or else the run has been planned anew
+            runs.stop(run, Run.State.FAILED, str(error))
 
 
 def give_up(step_id: int) -> None:
@@ -53,77 +55,54 @@ def give_up(step_id: int) -> None:
         runs.stop(step.run, Run.State.FAILED, message)
 
 
-def stored_features(run: Run, trials: Sequence[RunTrial]) -> np.ndarray:
-    """(trials, channels) of FEATURES."""
-    features = np.zeros((len(trials), len(run.channels)), FEATURES)
-    rows = {trial.recipe: index for index, trial in enumerate(trials)}
-    columns = {pair: index for index, pair in enumerate(run.channels)}
-    stored = ChannelFeatures.objects.filter(recipe__in=rows, pair__in=columns)
-    found = 0
-    for recipe, pair, values in stored.values_list("recipe", "pair", "values").iterator():
-        features[rows[recipe], columns[pair]] = np.frombuffer(values, FEATURES)[0]
-        found += 1
-    if found < features.size:
+def searched(run: Run, name: Naming) -> "Comprehension":
+    """The method, ready for `train_by`, of a run whose steps are all done."""
+    from analytics.models.methods.comprehension import Comprehension
+
+    method = Comprehension(KINDS["comprehension"], run_dataset(run, *_inputs(run), name), model_settings(run))
+    method.best = method.analysis.merge(_results(run, Step.Stage.SEARCH))
+    method.tests = list(_results(run, Step.Stage.TEST))
+    return method
+
+
+def finish(run: Run, method: "Comprehension") -> None:
+    """In the transaction that stores its model, which has touched the study."""
+    trials, classes = list(run.trials.all()), LABELINGS[run.parameters["labeling"]].classes
+    if len(trials) != run.trial_count:
         raise InputError(INPUTS_GONE)
-    return features
+    if settings.INFERENCE_ALLOWED:
+        for trial, fold, shares in zip(
+            trials, method.folds.argmax(axis=0), method.shares.tolist(), strict=True
+        ):
+            by_class = dict(zip(method.classes, shares, strict=True))
+            trial.fold, trial.vote_shares = int(fold), [by_class.get(name, 0) for name in classes]
+        RunTrial.objects.bulk_update(trials, ["fold", "vote_shares"])
+    Run.objects.filter(pk=run.pk).update(state=Run.State.DONE, message="", finished_at=timezone.now())
+    run.steps.all().delete()
+
+
+def _inputs(run: Run) -> tuple[Sequence[RunTrial], np.ndarray]:
+    trials = list(run.trials.select_related("recording"))
+    if len(trials) != run.trial_count:
+        raise InputError(INPUTS_GONE)
+    return trials, stored_features([trial.recipe for trial in trials], run.channels)
 
 
 def _decompose(step: Step) -> Store:
-    parameters = step.run.parameters
     trial = step.run.trials.filter(pk=step.index).select_related("recording").first()
     if trial is None:
         raise InputError(INPUTS_GONE)
-    # Another run may have got there first.
-    known = set(ChannelFeatures.objects.filter(recipe=trial.recipe).values_list("pair", flat=True))
-    pairs = [pair for pair in step.pairs if pair not in known]
-    if not pairs:
-        return lambda: None
-    preprocessing = json.dumps({name: parameters[name] for name in PREPROCESSING})
-    digest, converted = _converted(trial.recording, trial.recording.file.name, preprocessing)
+    pairs = missing_pairs([trial.recipe], step.pairs)[trial.recipe]  # Another run may have got there first
     span = Trial(trial.number, "", trial.start_s, trial.end_s)
-    if trial.recipe != recipe_of(trial.recording_id, digest, span, parameters):
-        raise InputError(INPUTS_GONE)
-    wanted = stretch(converted, span)[[converted.pairs.index(pair) for pair in pairs]]
-    features = trial_features(wanted, parameters["method"], parameters["seed"])
-    rows = [
-        ChannelFeatures(recording=trial.recording, recipe=trial.recipe, pair=pair, values=values.tobytes())
-        for pair, values in zip(pairs, features, strict=True)
-    ]
+    rows = decompose(trial.recording, span, trial.recipe, pairs, step.run.parameters)
     return lambda: ChannelFeatures.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-@lru_cache(maxsize=2)
-def _converted(recording: Recording, file_name: str, preprocessing: str) -> tuple[str, Haemoglobin]:
-    """Kept, since a recording's trials come one after another. A new reading has a new `file_name`."""
-    measured = stored_recording(recording)
-    return digest_of(measured), haemoglobin(measured, **json.loads(preprocessing))
-
-
 def _analyse(step: Step) -> Store:
-    run = step.run
-    trials = list(run.trials.all())
-    if len(trials) != run.trial_count:
-        raise InputError(INPUTS_GONE)
-    analysis = analysis_of(run, trials, stored_features(run, trials))
+    analysis = analysis_of(step.run, *_inputs(step.run))
     if step.stage == Step.Stage.SEARCH:
         return _keeping(step, analysis.search(step.index))
-    best = analysis.merge(_results(run, Step.Stage.SEARCH))
-    if step.stage == Step.Stage.TEST:
-        return _keeping(step, analysis.test(step.index, best))
-
-    from analytics.nirs.report import build_report
-
-    report = build_report(analysis, best, list(_results(run, Step.Stage.TEST)))
-    estimates = report.pop("estimates")  # which belong to people, and so go with them
-    for trial, fold, shares in zip(trials, estimates["fold"], estimates["shares"], strict=True):
-        trial.fold, trial.vote_shares = fold, shares
-
-    def store() -> None:
-        RunTrial.objects.bulk_update(trials, ["fold", "vote_shares"])
-        Run.objects.filter(pk=run.pk).update(state=Run.State.DONE, report=report, finished_at=timezone.now())
-        run.steps.all().delete()
-
-    return store
+    return _keeping(step, analysis.test(step.index, analysis.merge(_results(step.run, Step.Stage.SEARCH))))
 
 
 def _keeping(step: Step, result: np.ndarray) -> Store:

@@ -16,7 +16,6 @@ pages = [
     path("runs/<int:number>/", runs.run_page, name="run"),
     path("runs/<int:number>/cancel/", runs.cancel, name="cancel"),
     path("runs/<int:number>/resume/", runs.resume, name="resume"),
-    path("runs/<int:number>/delete/", runs.delete, name="delete"),
     path("runs/<int:number>/export.zip", runs.export, name="export"),
 ]
 endpoints = [

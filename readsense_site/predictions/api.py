@@ -19,7 +19,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 from analytics.errors import InputError
 from readsense_site.courses.models import Course
 from readsense_site.people.models import User
-from readsense_site.predictions import course_data, labels, reports, sheets, training
+from readsense_site.predictions import course_data, labels, reports, sheets, training, uploads
 from readsense_site.predictions.models import Predictor
 from readsense_site.predictions.places import INFERENCE_OFF, Place, own_applications, own_place
 from readsense_site.predictions.views.estimates import own_application, own_target
@@ -77,6 +77,10 @@ class SheetUploadSerializer(serializers.Serializer):
     holds = serializers.ChoiceField(["labels", "features"], default="labels")
     columns = serializers.JSONField(required=False, help_text="Corrections to the proposed columns")
     confirm = serializers.BooleanField(default=False, help_text="Without it, only the preview is given")
+
+
+class ModelUploadSerializer(serializers.Serializer):
+    file = serializers.FileField()
 
 
 def described(answer: type | None, body: type | None = None, many: bool = False, **more: Any) -> Any:
@@ -150,7 +154,7 @@ class ModelDetail(InPlace):
     @described(None)
     def delete(self, request: Request, **_: int) -> Response:
         """Delete a model and its estimates, or stop its training."""
-        self.model().delete()
+        training.delete(self.model())
         return Response(status=status.HTTP_204_NO_CONTENT)
 
 
@@ -158,7 +162,7 @@ class TrainAgain(InPlace):
     @described(reports.ModelRow)
     def post(self, request: Request, **_: int) -> Response:
         """Train again, on the data as it is now."""
-        training.train_again(self.place.predictors.filter(pk=self.model().pk))
+        training.ask_to_train_again(self.model())
         return reply(reports.model_row(self.place, self.model()))
 
 
@@ -167,6 +171,18 @@ class ModelFile(InPlace):
     def get(self, request: Request, **_: int) -> HttpResponseBase:
         """The saved model, for `analytics.models.Model.from_bytes`."""
         return download(request._request, self.model())
+
+
+class UploadModel(InPlace):
+    parser_classes = [MultiPartParser]
+
+    @described(reports.ModelRow, request=ModelUploadSerializer)
+    def post(self, request: Request, **_: int) -> Response:
+        """Take in a saved model, which can then be applied."""
+        (form := ModelUploadSerializer(data=request.data)).is_valid(raise_exception=True)
+        sent = form.validated_data["file"]
+        model = uploads.upload_model(self.place, sent.name, sent.read())
+        return reply(reports.model_row(self.place, model), status.HTTP_201_CREATED)
 
 
 class Apply(InPlace):

@@ -8,3 +8,4 @@ class PredictionsConfig(AppConfig):
 
     def ready(self) -> None:
         import_module(f"{self.name}.upkeep")
+        import_module(f"{self.name}.runs")

@@ -13,6 +13,7 @@ SUBJECTS = {
     "ability": "Reading ability",
     "understanding": "Understanding",
     "behaviour": "Understanding",
+    "comprehension": "fNIRS comprehension",
     "trajectory_knn": "Trajectory class",
     "trajectory_features": "Trajectory class",
 }
@@ -73,9 +74,11 @@ def _newest(owner: str, estimates: QuerySet[Estimate]) -> dict[int, list[ShownEs
 
 def shown(row: Estimate) -> ShownEstimate:
     model = row.application.predictor
-    data = {"gaze": "lab eye tracking", "trajectories": "pointer paths"}.get(model.data, "imported features")
-    if model.data == "behaviour":
+    recorded = {"gaze": "lab eye tracking", "trajectories": "pointer paths", "nirs": "fNIRS signals"}
+    data = recorded.get(row.application.data, "imported features")
+    if row.application.data == "behaviour":
         data = "pointer, scrolling and webcam gaze" if model.uses_gaze else "pointer and scrolling"
+    origin = "uploaded to" if model.file_name else "trained in"
     return ShownEstimate(
         model.pk,
         model.kind,
@@ -86,6 +89,6 @@ def shown(row: Estimate) -> ShownEstimate:
         row.error,
         row.is_held_out,
         row.shares,
-        f"A model of “{model.label_name}” from {data}, trained in {model.study or model.course}",
+        f"A model of “{model.label_name}” from {data}, {origin} {model.study or model.course}",
         model.is_simulated,
     )

@@ -43,6 +43,8 @@ def beside_baselines(report: dict[str, Any]) -> Figure:
 
 def of_chart(chart: dict[str, Any]) -> Figure:
     """Bars with names lie on their side, where the names can be read."""
+    if chart["style"] == "polygon":
+        return _polygon(chart["series"][0])
     names = [x for x in chart["series"][0]["x"] if isinstance(x, str)] if chart["series"] else []
     on_side = chart["style"] == "bar" and 0 < len(names) <= MOST_NAMED_BARS
     traces = []
@@ -59,6 +61,24 @@ def of_chart(chart: dict[str, Any]) -> Figure:
         across |= named_axis(names, 12, showticklabels=len(names) <= MOST_NAMED_BARS)
     height = max(300, 70 + 20 * len(names)) if on_side else 300
     return figure(*traces, height=height, xaxis=across, yaxis=up, showlegend=len(traces) > 1, legend=LEGEND)
+
+
+def _polygon(series: dict[str, Any]) -> Figure:
+    polygon = {
+        "type": "scatterpolar",
+        "r": [*series["y"], series["y"][0]],
+        "theta": [*series["x"], series["x"][0]],
+        "fill": "toself",
+        "line": {"color": charts.BLUE},
+        "hovertemplate": "%{theta}: %{r:.2f}<extra></extra>",
+    }
+    spokes = {"range": [0, 1], "tickvals": [0.5, 1], "showline": False, "ticks": ""}
+    polar = {
+        "gridshape": "linear",
+        "radialaxis": spokes | {"angle": 90, "tickangle": 90},
+        "angularaxis": {"rotation": 90, "direction": "clockwise"},
+    }
+    return figure(polygon, polar=polar, margin={"l": 70, "r": 70, "t": 28, "b": 28}, dragmode=False)
 
 
 def among_neighbours(path: Sequence[Sequence[float]], neighbours: Sequence[tuple[str, Any]]) -> Figure:

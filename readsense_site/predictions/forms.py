@@ -15,6 +15,13 @@ def _choice(label: str, choices: Mapping[str, str], blank: str = "", help_text: 
     return forms.ChoiceField(label=label, choices=options, required=not blank, help_text=help_text)
 
 
+def _several(label: str, choices: Mapping[str, str]) -> forms.Field:
+    widget = forms.CheckboxSelectMultiple
+    return forms.MultipleChoiceField(
+        label=label, choices=list(choices.items()), required=False, widget=widget
+    )
+
+
 class TrainingForm(forms.Form):
     def __init__(self, offer: Offer, data: Mapping[str, Any] | None) -> None:
         super().__init__(data)
@@ -22,8 +29,13 @@ class TrainingForm(forms.Form):
         self.fields["label"] = _choice("What to estimate", offer.labels)
         if offer.scores:
             self.fields["scores"] = _choice("Exam scores, as further predictors", offer.scores, "None")
-        self.setting_names = [name for name in offer.settings if name != "features"]
-        for name in self.setting_names:
+        self.setting_names = offer.settings
+        if "features" in offer.settings:
+            features = {name: label for own in offer.features.values() for name, label in own.items()}
+            self.fields["features"] = _several(
+                "Features; with none ticked, the model takes its own", features
+            )
+        for name in (name for name in offer.settings if name != "features"):
             default = getattr(Settings(), name)
             options: dict[str, Any] = {"label": LABELS[name], "initial": default, "required": False}
             if isinstance(default, bool):
@@ -54,14 +66,6 @@ class ColumnsForm(forms.Form):
         super().__init__(data)
         columns = {name: name for name in names}
 
-        def several(label: str) -> forms.Field:
-            return forms.MultipleChoiceField(
-                label=label,
-                choices=list(columns.items()),
-                required=False,
-                widget=forms.CheckboxSelectMultiple,
-            )
-
         self.fields["person"] = _choice("Person", columns)
         self.fields["trial"] = _choice("Text or trial", columns, "None")
         self.fields["label"] = _choice("Label", columns, "None")
@@ -69,5 +73,5 @@ class ColumnsForm(forms.Form):
         if has_features:
             self.fields["duration"] = _choice("Reading time", columns, "None")
             self.fields["device"] = _choice("Recorded with", devices)
-            self.fields["features"] = several("Features")
-        self.fields["scores"] = several("Exam scores, which a model may use as further predictors")
+            self.fields["features"] = _several("Features", columns)
+        self.fields["scores"] = _several("Exam scores, which a model may use as further predictors", columns)

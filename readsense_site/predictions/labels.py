@@ -10,6 +10,7 @@ from django.db.models import Count, F, Q
 from analytics.errors import InputError
 from analytics.models.dataset import Dataset
 from analytics.models.kinds import Kind
+from analytics.nirs.labels import LABELINGS
 from readsense_site.courses.models import Course
 from readsense_site.lab.gaze.reports import results_of
 from readsense_site.lab.models import Study
@@ -19,6 +20,7 @@ from readsense_site.predictions.models import CLASS_CHARACTERS, Sheet, Trajector
 from readsense_site.predictions.places import Place, key_of, student_key
 from readsense_site.predictions.sources import Source, sheet_key, sheet_of, usable_rows
 from readsense_site.questions.models import Answer, Rating, Understanding
+from readsense_site.rosters.models import Entry, Item
 
 RATINGS, ANSWERS, CLASSES, VARIABLE = "ratings", "answers", "classes", "variable:"
 # In a course, webcam gaze serves these alone: an imported label might be interest or attention.
@@ -30,6 +32,8 @@ ByTrial = dict[tuple[str, str], Any]
 
 def label_choices(place: Place, kind: Kind) -> dict[str, tuple[str, str]]:
     """For each key, the label's name and where it comes from."""
+    if kind.takes == "signals":
+        return {key: (labeling.name, labeling.title.lower()) for key, labeling in LABELINGS.items()}
     choices = {sheet_key(sheet): (sheet.label, f"from {sheet}") for sheet in place.sheets if sheet.label}
     if isinstance(place.owner, Study):
         logged = results_of(place.owner).values_list("variables", flat=True)
@@ -39,7 +43,9 @@ def label_choices(place: Place, kind: Kind) -> dict[str, tuple[str, str]]:
         return {
             RATINGS: ("Self-rating", "1 to 5, as students gave it after each page"),
             ANSWERS: ("Right answers (%)", "to each page's questions"),
-        } | choices
+            **choices,
+            **{key: (str(item), "from the gradebook") for key, item in place.gradebook.items()},
+        }
     return {
         CLASSES: ("Class", "as staff labelled the paths"),
         ANSWERS: ("Answers", "all right, or some wrong"),
@@ -47,13 +53,20 @@ def label_choices(place: Place, kind: Kind) -> dict[str, tuple[str, str]]:
     } | choices
 
 
+def check_allowed(device: str, label_name: str) -> None:
+    if device == "webcam" and NEVER_FROM_WEBCAM.search(label_name):
+        raise InputError("Webcam gaze is never used to infer interest, attention or emotion.")
+
+
 def labelled(place: Place, source: Source, label: str, name: str, kind: Kind) -> Dataset:
     dataset = source.dataset
-    if dataset.device == "webcam" and NEVER_FROM_WEBCAM.search(name):
-        raise InputError("Webcam gaze is never used to infer interest, attention or emotion.")
+    check_allowed(dataset.device, name)
     own = list(zip(dataset.people, dataset.trials, strict=True))
     if sheet := sheet_of(place, label):
         values, correct = _from_sheet(place, sheet, source)
+    elif item := place.gradebook.get(label):
+        marks = _marks(item)
+        values, correct = {(person, trial): marks.get(person) for person, trial in own}, {}
     elif label.startswith(VARIABLE):
         logged = (row.get(f"var_{label.removeprefix(VARIABLE)}") for row in source.rows)
         values, correct = dict(zip(own, logged, strict=False)), {}
@@ -66,17 +79,31 @@ def labelled(place: Place, source: Source, label: str, name: str, kind: Kind) ->
     return dataset.with_correct(correct) if correct and label != ANSWERS else dataset
 
 
-def with_scores(place: Place, dataset: Dataset, chosen: Sheet | None, sheets: Iterable[Sheet]) -> Dataset:
-    """The exam scores that `chosen` names, each from the first of `sheets` that has it for the person."""
-    if chosen is None:
-        return dataset
-    scores: dict[str, dict[str, float]] = {name: {} for name in chosen.scores}
+def with_scores(
+    place: Place, dataset: Dataset, names: Iterable[str], sheets: Iterable[Sheet], items: Iterable[Item]
+) -> Dataset:
+    """The exam scores of these names, each from the first sheet or item that has it for the person."""
+    scores: dict[str, dict[str, float]] = {name: {} for name in names}
     for sheet in sheets:
-        if names := set(sheet.scores) & set(scores):
+        if wanted := set(sheet.scores) & set(scores):
             for row in usable_rows(place, sheet):
-                for name in names & set(row.numbers):
+                for name in wanted & set(row.numbers):
                     scores[name].setdefault(key_of(row), row.numbers[name])
+    for item in items:
+        if str(item) in scores:
+            scores[str(item)] = _marks(item) | scores[str(item)]
     return dataset.with_covariates(scores)
+
+
+def _marks(item: Item) -> dict[str, float]:
+    """Each student's last score that is a number."""
+    entries = Entry.objects.filter(enrolment__course=item.course_id).values_list("enrolment", "scores")
+    return {
+        student_key(student): score
+        for student, scores in entries
+        for score in scores.get(str(item.pk), ())
+        if isinstance(score, int | float)
+    }
 
 
 def _from_sheet(place: Place, sheet: Sheet, source: Source) -> tuple[ByTrial, ByTrial]:

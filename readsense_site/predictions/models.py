@@ -4,6 +4,8 @@ from django.db import models
 
 from readsense_site.courses.models import Course, Enrolment
 from readsense_site.lab.models import Participant, Study
+from readsense_site.nirs.models import Run
+from readsense_site.rosters.models import Item
 from readsense_site.tracking.models import Visit
 
 NAME_CHARACTERS = 200
@@ -79,6 +81,14 @@ class Predictor(InPlace):
     label = models.TextField(help_text="A key of labels.label_choices")
     label_name = models.TextField()
     scores = models.ForeignKey(Sheet, models.CASCADE, null=True, related_name="+")
+    score_item = models.ForeignKey(Item, models.CASCADE, null=True, related_name="+")
+    run = models.OneToOneField(Run, models.CASCADE, null=True, help_text="What trains an fNIRS model")
+    file_name = models.CharField(
+        max_length=NAME_CHARACTERS, blank=True, default="", help_text="If it was uploaded"
+    )
+    card = models.JSONField(
+        null=True, help_text="What an uploaded model's file says of it, without its people"
+    )
     settings = models.JSONField(default=dict)
     state = models.CharField(max_length=10, choices=State, default=State.WORKING)
     progress = models.FloatField(default=0)

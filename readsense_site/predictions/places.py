@@ -18,6 +18,7 @@ from readsense_site.lab.models import Study
 from readsense_site.nirs.answers import loosely
 from readsense_site.people.models import User
 from readsense_site.predictions.models import AboutPerson, Application, InPlace, Predictor, Sheet
+from readsense_site.rosters.models import Item
 
 INFERENCE_OFF = "This site's administrator has turned off inferences about students."
 
@@ -32,6 +33,10 @@ def student_key(pk: int) -> str:
 
 def code_key(code: str) -> str:
     return f"code:{code}"
+
+
+def item_key(item: Item) -> str:
+    return f"item:{item.pk}"
 
 
 def key_of(row: AboutPerson) -> str:
@@ -68,12 +73,28 @@ class Place:
         return f"{self.sort}:{self.owner.pk}"
 
     @property
+    def source(self) -> str:
+        """Whose keys a model's people are. Another site's study of the same number is not this one."""
+        return (
+            f"{self.key} {self.owner.created_at.timestamp()}" if isinstance(self.owner, Study) else self.key
+        )
+
+    @property
     def fields(self) -> dict[str, Any]:
         return {self.sort: self.owner}
 
     @property
     def sheets(self) -> QuerySet[Sheet]:
         return Sheet.objects.filter(**self.fields).order_by("-pk")
+
+    @property
+    def gradebook(self) -> dict[str, Item]:
+        """A course's imported assignments and questions, by key."""
+        return (
+            {item_key(one): one for one in self.owner.score_items.all()}
+            if isinstance(self.owner, Course)
+            else {}
+        )
 
     @property
     def predictors(self) -> QuerySet[Predictor]:

@@ -11,7 +11,7 @@ from readsense_site.predictions.estimates import showable
 from readsense_site.predictions.labels import label_choices
 from readsense_site.predictions.models import Application, Estimate, Predictor
 from readsense_site.predictions.places import Place, key_of
-from readsense_site.predictions.sources import data_choices, data_title, kinds_in
+from readsense_site.predictions.sources import data_choices, data_title, feature_choices, kinds_in
 from readsense_site.predictions.training import score_choices
 
 KEY_STARTS = ("participant:", "enrolment:", "code:")
@@ -29,6 +29,7 @@ class Offer:
     labels: dict[str, str]
     scores: dict[str, str]
     settings: list[str]
+    features: dict[str, dict[str, str]]  # for each of `data`
 
 
 @dataclass
@@ -46,6 +47,7 @@ class ModelRow:
     has_signal: bool | None
     summary: str
     is_simulated: bool
+    file_name: str  # if it was uploaded
 
 
 @dataclass
@@ -89,10 +91,11 @@ def offers(place: Place) -> list[Offer]:
             kind.title,
             kind.summary,
             kind.min_people,
-            data_choices(place, kind),
+            data := data_choices(place, kind),
             {key: f"{name}: {origin}" for key, (name, origin) in label_choices(place, kind).items()},
-            {} if kind.needs_trajectories else score_choices(place),
+            {} if kind.classifies else score_choices(place),
             list(kind.settings),
+            {key: feature_choices(place, key) for key in data},
         )
         for kind in kinds_in(place)
     ]
@@ -103,7 +106,7 @@ def model_row(place: Place, model: Predictor) -> ModelRow:
         model.pk,
         model.kind,
         KINDS[model.kind].title,
-        data_title(place, model.data),
+        "" if model.file_name else data_title(place, model.data),
         model.label_name,
         model.state,
         model.progress,
@@ -111,6 +114,7 @@ def model_row(place: Place, model: Predictor) -> ModelRow:
         model.has_signal,
         model.report["summary"] if model.report else "",
         model.is_simulated,
+        model.file_name,
     )
 
 

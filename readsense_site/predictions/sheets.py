@@ -119,6 +119,8 @@ def import_table(place: Place, name: str, table: "Table", columns: Columns, save
         for written, row in rows:
             vars(row).update(person_fields(keys[written]) if written in keys else {}, sheet_id=sheet.pk)
         SheetRow.objects.bulk_create((row for written, row in rows if written in keys), batch_size=500)
+        if sheet.scores:  # Someone may have lacked only these
+            training.follow_data(Application.objects.filter(**place.fields), 0)
     preview.sheet_id = sheet.pk
     return preview
 

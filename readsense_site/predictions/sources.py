@@ -6,11 +6,15 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from analytics.errors import InputError
+from analytics.gaze.indicators import MEASURES
+from analytics.models.behaviour import FEATURE_LABELS
 from analytics.models.dataset import Dataset
+from analytics.models.features import label_of
 from analytics.models.kinds import KINDS, Kind
 from readsense_site.lab.gaze.reports import pupil_units, results_of
 from readsense_site.lab.models import GazeResult, Study, Trial
 from readsense_site.lab.studies import progress
+from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions import course_data
 from readsense_site.predictions.models import Sheet, SheetRow
 from readsense_site.predictions.places import Place, key_of, participant_key
@@ -20,10 +24,11 @@ TITLES = {
     GAZE: "Eye-tracking trials",
     BEHAVIOUR: "Pointer, scrolling and, where agreed, webcam gaze",
     TRAJECTORIES: "Pointer paths",
+    NIRS: "fNIRS trials",
 }
 # For each sort of place, its kinds of model and the recorded data that each takes.
 RECORDED = {
-    "study": {"ability": GAZE, "understanding": GAZE},
+    "study": {"ability": GAZE, "understanding": GAZE, "comprehension": NIRS},
     "course": {"behaviour": BEHAVIOUR, "trajectory_knn": TRAJECTORIES, "trajectory_features": TRAJECTORIES},
 }
 
@@ -50,10 +55,19 @@ def kinds_in(place: Place) -> list[Kind]:
 
 def data_choices(place: Place, kind: Kind) -> dict[str, str]:
     recorded = RECORDED[place.sort][kind.name]
-    has_recorded = not isinstance(place.owner, Study) or results_of(place.owner).exists()
-    sheets = [] if kind.needs_trajectories else [sheet for sheet in place.sheets if sheet.features]
+    if recorded == NIRS:
+        has_recorded = Signals.objects.filter(recording__participant__study=place.owner.pk).exists()
+    else:
+        has_recorded = not isinstance(place.owner, Study) or results_of(place.owner).exists()
+    sheets = [sheet for sheet in place.sheets if sheet.features] if kind.takes == "features" else []
     own = {recorded: TITLES[recorded]} if has_recorded else {}
     return own | {sheet_key(sheet): f"Features in {sheet}" for sheet in sheets}
+
+
+def feature_choices(place: Place, data: str) -> dict[str, str]:
+    sheet = sheet_of(place, data)
+    recorded = {GAZE: [measure.name for measure in MEASURES], BEHAVIOUR: list(FEATURE_LABELS)}
+    return {name: label_of(name) for name in (sheet.features if sheet else recorded.get(data, []))}
 
 
 def data_title(place: Place, data: str) -> str:
@@ -72,8 +86,14 @@ def load(place: Place, data: str, with_gaze: bool = False, device: str = "") -> 
         source = Source(course_data.behaviour(place.owner, with_gaze))
     else:
         source = Source(course_data.trajectories(place.owner))
-    source.dataset.source = place.key
+    mark(place, source.dataset)
     return source
+
+
+def mark(place: Place, dataset: Dataset) -> Dataset:
+    """As this place's, which a model that is trained on it records."""
+    dataset.source, dataset.is_simulated = place.source, place.is_simulated
+    return dataset
 
 
 def usable_rows(place: Place, sheet: Sheet) -> list[SheetRow]:

@@ -1,4 +1,4 @@
-"""A model holds its training people's data, so it is trained again when one withdraws or is erased."""
+"""Models follow their data: retrained when someone withdraws or is erased, applied again when one arrives."""
 
 from typing import Any
 
@@ -6,10 +6,17 @@ from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from readsense_site.courses.models import Consent, Enrolment, Purpose
-from readsense_site.lab.models import Participant
-from readsense_site.predictions.models import Estimate
+from readsense_site.lab.models import GazeResult, Participant
+from readsense_site.nirs.models import NIRS, Signals
+from readsense_site.predictions.models import Application, Estimate, Predictor
+from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
-from readsense_site.predictions.training import train_again
+from readsense_site.predictions.sources import BEHAVIOUR, GAZE, TRAJECTORIES
+from readsense_site.predictions.training import follow_data, train_again
+from readsense_site.results.models import StudentSummary
+from readsense_site.rosters.models import Item
+
+STUDY_DELAY_S, COURSE_DELAY_S = 10, 300  # Changes within this time share one job
 
 
 @receiver(post_save, sender=Consent)
@@ -34,3 +41,26 @@ def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
 @receiver(post_save, sender=Participant)
 def adopt_imported_rows(instance: Participant, **_: Any) -> None:
     link_codes(instance.study)
+
+
+@receiver(post_save, sender=GazeResult)
+@receiver(post_save, sender=Signals)
+def estimate_new_recording(instance: GazeResult | Signals, **_: Any) -> None:
+    in_study = Application.objects.filter(study__participants__recordings=instance.recording_id)
+    follow_data(in_study.filter(data=NIRS if isinstance(instance, Signals) else GAZE), STUDY_DELAY_S)
+
+
+@receiver(post_save, sender=StudentSummary)
+def estimate_new_reading(instance: StudentSummary, **_: Any) -> None:
+    in_course = Application.objects.filter(
+        course__enrolments=instance.enrolment_id, data__in=[BEHAVIOUR, TRAJECTORIES]
+    )
+    if in_course.exists():
+        # The whole class is estimated anew, so a large one waits longer: a second for each student.
+        size = Enrolment.objects.filter(course__enrolments=instance.enrolment_id).count()
+        follow_data(in_course, max(COURSE_DELAY_S, size))
+
+
+@receiver(pre_delete, sender=Item)
+def forget_deleted_scores(instance: Item, **_: Any) -> None:
+    Predictor.objects.filter(course=instance.course_id, label=item_key(instance)).delete()

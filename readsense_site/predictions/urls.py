@@ -1,6 +1,6 @@
 from django.urls import URLPattern, include, path
 
-from readsense_site.predictions import api, sheets
+from readsense_site.predictions import api, sheets, uploads
 from readsense_site.predictions.views import estimates, labels, models
 from readsense_site.web.limits import body_limit
 
@@ -30,6 +30,10 @@ endpoints = [
     path(f"{MODEL}estimates/", api.Apply.as_view(), name="api_apply"),
     path(APPLICATION, api.Estimates.as_view(), name="api_estimates"),
 ]
+study_pages = [path("upload/", models.upload_model, name="upload")]
+study_endpoints = [
+    path("upload/", body_limit(uploads.REQUEST_BYTES)(api.UploadModel.as_view()), name="api_upload")
+]
 course_pages = [
     path("paths/", labels.label_paths, name="paths"),
     path(f"{APPLICATION}<int:estimate_id>/", estimates.neighbours, name="neighbours"),
@@ -43,6 +47,6 @@ def under(prefix: str, name: str, html: list[URLPattern], json: list[URLPattern]
 
 
 urlpatterns = [
-    under("studies/<int:study_id>", "study_models", pages, endpoints),
+    under("studies/<int:study_id>", "study_models", pages + study_pages, endpoints + study_endpoints),
     under("courses/<int:course_id>", "course_models", pages + course_pages, endpoints + course_endpoints),
 ]

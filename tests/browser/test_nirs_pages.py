@@ -94,7 +94,7 @@ def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world,
     for worker in workers:
         worker.kill()
     outbox.pending(STEP_JOB).update(lease_until_s=0)  # as they would run out in 20 seconds
-    sees("In people whom it never saw")
+    sees("On people it never saw")
     look(page, "report", 4)
 
     go("Trial 2")

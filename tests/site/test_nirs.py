@@ -10,19 +10,22 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from analytics.errors import InputError
-from analytics.nirs.report import evaluate
-from analytics.nirs.settings import SearchSettings
+from analytics.models import Settings, train
+from analytics.nirs.labels import class_of
+from analytics.simulation.nirs import SimulatedStudy
 from benchmarks.nirs.honesty import simulated_dataset
 from readsense_site.jobs import outbox
 from readsense_site.lab import importing, participants
 from readsense_site.lab.models import Recording
-from readsense_site.nirs import demo, runs, steps
+from readsense_site.nirs import decompositions, demo, runs, steps
 from readsense_site.nirs.models import Answer, ChannelFeatures, Run, RunTrial, Step
 from readsense_site.nirs.planning import is_outdated, start_run
 from readsense_site.nirs.preparation import prepare
 from readsense_site.nirs.trials import study_signals, study_trials
+from readsense_site.predictions.estimates import of_participants
 from tests.analytics.nirs.test_nirs_readers import nirx
 from tests.lab_world import add, codes, new_study, states, zipped
+from tests.models_world import Api
 from tests.nirs_world import ONE_VIEW, TINY, haemoglobin_table, ready_study, simulated_files
 from tests.world import run_jobs
 
@@ -131,15 +134,18 @@ def test_answers_are_previewed_before_they_are_stored(study, client):
 
 
 def test_a_run_gives_the_numbers_of_the_library_and_later_runs_reuse_it(study, monkeypatch):
-    expected = evaluate(simulated_dataset(TINY, "answer"), SearchSettings(["hbo"], [3]))
+    settings = Settings(chromophores=["hbo"], imfs=[3], shuffles=255)
+    expected = train("comprehension", simulated_dataset(TINY, "answer"), settings).report
     run = finished(study)
-    assert [trial.vote_shares for trial in run.trials.all()] == expected.pop("estimates")["shares"]
-    assert run.report == expected
+    for part in ("figures", "levels", "tables", "charts"):
+        assert run.report[part] == expected[part]
+    rows = run.trials.values_list("label", "vote_shares")
+    assert np.mean([np.argmax(shares) != label for label, shares in rows]) == expected["error"]
 
-    monkeypatch.setattr(steps, "trial_features", None)
+    monkeypatch.setattr(decompositions, "trial_features", None)
     importing.import_upload(study.uploads.first().pk)  # as after a crash
     run_jobs()
-    assert finished(study).report == expected
+    assert finished(study).report["figures"] == expected["figures"]
     prepare(study, excluded_channels=["S1_D1"])
     later = finished(study, symbols=[5, 6], forward_selection=True)
     assert (later.channels, later.notes[-1]) == (["S1_D2"], "20 of 20 decompositions came from earlier runs.")
@@ -179,7 +185,7 @@ def test_a_run_is_cancelled_and_resumed_and_a_repeated_step_counts_once(study, c
     client.post(url("resume", study, 1))
     run_jobs()
     run.refresh_from_db()
-    assert run.report == finished(study).report
+    assert run.report["figures"] == finished(study).report["figures"]
     assert not Step.objects.exists()
 
 
@@ -200,11 +206,15 @@ def test_a_step_that_keeps_crashing_fails_its_run_which_can_go_on(study, quick):
     assert Run.objects.get().state == "done"
 
 
-def test_erasing_a_participant_takes_their_rows_and_stops_a_run_in_progress(study, client, quick):
+def test_erasing_a_participant_repeats_a_finished_run_without_them_and_stops_a_run_in_progress(
+    study, client, quick
+):
     finished(study)
     running = start_run(study, **ONE_VIEW | {"seed": 1})
     do_steps(2)
     participants.erase(study.participants.get(code="P01"))
+    assert not study.predictors.exclude(saved=None).exists()
+    assert client.get(url("api_run", study, 1)).json()["report"] is None
     run_jobs()
     running.refresh_from_db()
     assert (running.state, running.message) == ("failed", steps.INPUTS_GONE)
@@ -214,9 +224,8 @@ def test_erasing_a_participant_takes_their_rows_and_stops_a_run_in_progress(stud
         "P03",
         "P04",
     }
-    page = client.get(url("run", study, 1)).context
-    assert page["is_outdated"]
-    assert [fold["accuracy"] for fold in page["parts"]["folds"]].count(None) == 1
+    page = client.get(url("run", study, 1), follow=True).context
+    assert (page["is_outdated"], page["report"]["people"]) == (False, 3)
     assert client.get(url("export", study, 1)).status_code == 200
 
 
@@ -240,7 +249,7 @@ def test_a_run_that_cannot_work_is_refused_at_once(study, spoil, cause):
 def test_the_export_has_features_results_and_parameters_and_text_stays_text(study, client, quick):
     participants.rename(study.participants.get(code="P01"), "=<b>1")
     run = finished(study, imfs=[1, 2])
-    assert "=&lt;b&gt;1" in client.get(url("run", study, 1)).text
+    assert "=&lt;b&gt;1" in client.get(url("run", study, 1), follow=True).text
     assert '"=\\u0026lt;b\\u0026gt;1"' in client.get(url("channels", study)).text
     archive = zipfile.ZipFile(io.BytesIO(client.get(url("api_export", study, 1)).getvalue()))
     features, estimates = (
@@ -251,7 +260,7 @@ def test_the_export_has_features_results_and_parameters_and_text_stays_text(stud
     assert (
         json.loads(archive.read("parameters.json")).items() >= {"ppf": 6, "imfs": [1, 2], "seed": 0}.items()
     )
-    assert json.loads(archive.read("report.json"))["held_out"] == run.report["held_out"]
+    assert json.loads(archive.read("report.json")) == run.report
 
 
 def test_a_trials_page_shows_the_statistics_that_its_run_used(study, client):
@@ -259,7 +268,7 @@ def test_a_trials_page_shows_the_statistics_that_its_run_used(study, client):
     finished(study, labeling="rating", seed=4)
     archive = zipfile.ZipFile(io.BytesIO(client.get(url("export", study, 1)).getvalue()))
     first = next(csv.DictReader(io.StringIO(archive.read("features.csv").decode("utf-8-sig"))))
-    report = client.get(url("run", study, 1)).context
+    report = client.get(url("run", study, 1), follow=True).context
     page = client.get(
         f"{url('trial', study, report['listing'].page[0].recording, 1)}?{report['trial_query']}"
     )
@@ -309,10 +318,52 @@ def test_the_api_goes_from_settings_to_a_report(world, client, quick):
     assert client.get(url("api_runs", study)).json()["results"][0]["report"]["trials"] == 20
 
 
-def test_the_demo_runs_by_itself_and_finds_its_planted_channel(world):
+def test_the_demo_runs_by_itself_and_gives_a_model_for_other_studies(world, client, settings):
     study = demo.create_demo_study(world.researcher)
     run_jobs()
     report = study.nirs_runs.get().report
     assert study.is_simulated
     assert report["has_signal"]
-    assert "S2_D2" in report["final"]["channels"]
+    assert "S2_D2" in report["figures"]["final"]["channels"]
+    home, model = Api(world.researcher, study), study.predictors.get()
+    own = home.get("api_estimates", model.pk, model.applications.get().pk).json()["estimates"]
+    assert (len(own), sum(row["is_held_out"] for row in own)) == (6 * 14, report["trials"])
+
+    newcomers = SimulatedStudy(people=2, trials=6, channels=4, reading_s=(25, 60), seed=9)
+    recordings, _ = simulated_files(newcomers)
+    prepare(other := new_study(world), start_markers=["1"], end_marker="2")
+    add(other, {"P01.snirf": recordings["P01.snirf"]})
+    found = {"model": {"id": model.pk}}
+    application = home.apply(found, "nirs", place=f"study:{other.pk}")["application"]["id"]
+    add(other, {"P02.snirf": recordings["P02.snirf"], "P03.snirf": simulated_files()[0]["P03.snirf"]})
+    applied = home.get("api_estimates", model.pk, application).json()
+    truth = [class_of(answer, "answer") for _, answers in newcomers.participants() for answer in answers]
+    assert np.mean([row["value"] for row in applied["estimates"]] == np.array(truth)) > 0.7
+    assert ["montage differs" in why for why in applied["application"]["skipped"]] == [True]
+    assert home.get("estimates", model.pk, application).status_code == 200
+    first = other.participants.get(code="P01").pk
+    shown = of_participants([first])[first][0]
+    assert (shown.subject, shown.error, shown.is_held_out) == ("fNIRS comprehension", report["error"], False)
+
+    prepare(other, high_hz=0.5)
+    run_jobs()
+    assert "high edge" in home.get("api_estimates", model.pk, application).json()["application"]["message"]
+    assert of_participants([first]) == {}
+    settings.INFERENCE_ALLOWED = False
+    assert client.get(url("api_estimates", study, 1)).json() == []
+    assert (
+        "estimates.csv"
+        not in zipfile.ZipFile(io.BytesIO(client.get(url("export", study, 1)).getvalue())).namelist()
+    )
+
+
+def test_the_api_of_models_starts_a_run_and_deleting_the_model_deletes_it(study, world, quick):
+    lab = Api(world.researcher, study)
+    choice = {"kind": "comprehension", "data": "nirs", "label": "answer"}
+    assert "imfs" in lab.post("api_list", **choice, settings={"imfs": [9]}).json()["detail"]
+    model_id = lab.post("api_list", **choice, settings={"imfs": [1], "method": "emd"}).json()["id"]
+    run_jobs()
+    assert lab.get("api_model", model_id).json()["report"]["figures"]["views"] == 3
+    assert Run.objects.get().parameters["method"] == "emd"
+    lab.client.delete(lab.place.url("api_model", model_id))
+    assert (Run.objects.count(), ChannelFeatures.objects.count()) == (0, 0)

@@ -1,10 +1,7 @@
 """Choosing, training, reporting and applying, in a study and in a course."""
 
-import json
-
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.test import Client
 
 from analytics import models as science
 from analytics.simulation.lab_gaze import simulate_study
@@ -14,44 +11,13 @@ from readsense_site.courses.models import Purpose
 from readsense_site.lab.participants import erase, rename
 from readsense_site.predictions.estimates import of_enrolments, of_participants
 from readsense_site.predictions.models import Estimate, SheetRow
-from readsense_site.predictions.places import Place
 from readsense_site.predictions.training import start_training
+from readsense_site.rosters.models import Entry
+from tests.golden.test_stored_models import GOLDEN
 from tests.lab_world import add, new_study
-from tests.models_world import QUICK, feature_table, reading_class, train_on_paths, trained
-from tests.world import agree, run_jobs
-
-
-class Api:
-    def __init__(self, user, owner):
-        self.client, self.place = Client(), Place(owner)
-        self.client.force_login(user)
-
-    def get(self, route, *ids):
-        return self.client.get(self.place.url(route, *ids))
-
-    def post(self, route, *ids, **body):
-        return self.client.post(self.place.url(route, *ids), body, content_type="application/json")
-
-    def send(self, content, holds="labels", confirm=True, **columns):
-        file = SimpleUploadedFile("table.csv", content)
-        body = {"file": file, "holds": holds, "confirm": confirm, "columns": json.dumps(columns)}
-        return self.client.post(self.place.url("api_import"), body)
-
-    def sheet(self, *arguments, **columns):
-        return f"sheet:{self.send(*arguments, **columns).json()['sheet_id']}"
-
-    def train(self, kind, data, label, **more):
-        model_id = self.post("api_list", kind=kind, data=data, label=label, settings=QUICK, **more).json()[
-            "id"
-        ]
-        run_jobs()
-        return self.get("api_model", model_id).json()
-
-    def apply(self, found, data, **more):
-        model_id = found["model"]["id"]
-        application_id = self.post("api_apply", model_id, data=data, **more).json()["id"]
-        run_jobs()
-        return self.get("api_estimates", model_id, application_id).json()
+from tests.models_world import QUICK, Api, feature_table, reading_class, train_on_paths, trained
+from tests.site.classroom import join
+from tests.world import agree, read, run_jobs
 
 
 @pytest.fixture
@@ -219,6 +185,9 @@ def test_a_new_path_gets_the_class_of_its_neighbours_which_are_shown(staff, worl
     page = staff.get("neighbours", *ids, new["reader18"]["id"]).text
     assert new["reader18"]["neighbours"][0]["name"] in page
     assert "reader18,Cats and tides,Follows" in staff.get("estimates_csv", *ids).text
+    read(latecomer := agree(join(world.course, "latecomer")), world.course.pages.get())
+    run_jobs()
+    assert not of_enrolments([latecomer.pk])[latecomer.pk][0].is_held_out
     world.course.delete()
     run_jobs()
     assert not Estimate.objects.exists()
@@ -273,3 +242,57 @@ def test_the_understanding_papers_own_table_trains_with_the_proposed_columns(lab
     table = lab.sheet((real_data / "gaze/subjective_understanding/features.csv").read_bytes(), "features")
     report = lab.train("understanding", table, table)["report"]
     assert (report["people"], report["has_signal"]) == (17, True)
+
+
+def test_the_features_can_be_picked_on_the_page(lab):
+    table = lab.sheet(feature_table(), "features")
+    assert "looks_back" in lab.get("new", "ability").text
+    choice = {"data": table, "label": table}
+    lab.client.post(lab.place.url("new", "ability"), choice | QUICK | {"features": ["speed"]})
+    run_jobs()
+    assert lab.place.predictors.get().report["features"] == ["speed"]
+    refused = lab.post("api_list", kind="ability", **choice, settings={"features": ["blinks"]})
+    assert "blinks" in refused.json()["detail"]
+
+
+def upload(api, content):
+    return api.client.post(api.place.url("api_upload"), {"file": SimpleUploadedFile("m.npz", content)}).json()
+
+
+def test_a_downloaded_model_works_in_another_study_until_one_of_its_people_is_erased(lab, world):
+    people = [lab.place.owner.participants.create(code=f"P{number:02}") for number in range(1, 25)]
+    table = lab.sheet(feature_table(), "features")
+    found, second = lab.train("ability", table, table), Api(world.researcher, new_study(world))
+    saved = lab.get("api_file", found["model"]["id"]).getvalue()
+    uploaded, data = {"model": upload(second, saved)}, second.sheet(feature_table(5, "N"), "features")
+    here, there = second.apply(uploaded, data), lab.apply(found, data, place=second.place.key)
+    assert [row["value"] for row in here["estimates"]] == [row["value"] for row in there["estimates"]] != []
+    assert "on 24 people" in second.get("model", uploaded["model"]["id"]).text
+    assert second.post("api_train_again", uploaded["model"]["id"]).status_code == 400
+    erase(people[0])
+    assert not second.place.predictors.exclude(saved=None).exists()
+    run_jobs()
+    assert "emptied" in second.get("model", uploaded["model"]["id"]).text
+    assert "erased" in upload(second, saved)["detail"]
+    assert "damaged" in upload(second, saved[:-40])["detail"]
+    assert "cannot be used in a study" in upload(second, (GOLDEN / "behaviour.npz").read_bytes())["detail"]
+
+
+def test_gradebook_scores_are_labels_and_exam_scores(staff, world):
+    students = reading_class(world.course, 10)
+    final, quiz = (world.course.score_items.create(key=name, title=name) for name in ("Final", "Quiz"))
+    for number, student in enumerate(students):
+        scores = {
+            str(final.pk): [0, 40 + number, None],
+            str(quiz.pk): ["excused" if number == 3 else number % 3],
+        }
+        Entry.objects.create(enrolment=student, name=str(student), scores=scores)
+    label, exam = f"item:{final.pk}", f"item:{quiz.pk}"
+    both = staff.post("api_list", kind="behaviour", data="behaviour", label=label, scores=label)
+    assert "cannot be both" in both.json()["detail"]
+    report = staff.train("behaviour", "behaviour", label, scores=exam)["report"]
+    readers = next(table for table in report["tables"] if table["key"] == "readers")
+    assert [row[2] for row in readers["rows"]] == list(range(40, 50))
+    assert (report["label"], report["features"][-1]) == ("Final", "Quiz")
+    final.delete()
+    assert staff.get("api_list").json() == []

@@ -172,7 +172,7 @@ def test_no_signal_or_no_inference_leaves_measures_but_no_estimate(world, study,
     settings.INFERENCE_ALLOWED = False
     assert counts() == (1, 0, None)
     settings.INFERENCE_ALLOWED = True
-    finish_nirs_run(study, has_signal=False)
+    Predictor.objects.filter(kind="comprehension").update(has_signal=False)
     assert counts() == (1, 1, None)
     Predictor.objects.update(has_signal=False)
     assert counts() == (1, 0, None)

@@ -132,6 +132,6 @@ def _paper_protocol(analysis: Analysis, best: np.ndarray) -> tuple[dict[str, Any
         "scatter",
         ("Chromophore and IMF", "Best test accuracy"),
         series,
-        f"It gives {true:.0%} here{beside}. It picks channels and k by test accuracy, with one person on both "
-        "sides of five 70/30 splits. Use it to compare with the paper, and not as the accuracy.",
+        f"It gives {true:.0%} here{beside}. It picks channels and k by test accuracy, with one person "
+        "on both sides of five 70/30 splits. Use it to compare with the paper, and not as the accuracy.",
     )

@@ -1,5 +1,4 @@
 from typing import Any
-from urllib.parse import urlencode
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -7,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
-from analytics.nirs.settings import View
 from readsense_site.lab import files
 from readsense_site.lab.access import own_study
 from readsense_site.nirs import planning, reports, runs
@@ -16,7 +14,6 @@ from readsense_site.nirs.models import Run
 from readsense_site.nirs.readiness import readiness
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.people.models import User
-from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
 
 
@@ -37,42 +34,14 @@ def run_list(request: SignedInRequest, study_id: int) -> HttpResponse:
         part = readiness(study)
         available = [labeling["name"] for labeling in part["labelings"] if labeling["trials"]]
         form.initial = RUN_DEFAULTS | ({"labeling": available[-1]} if available else {})
-        rows = [(run, reports.summary(run), runs.progress_of(run)) for run in study.nirs_runs.all()]
+        rows = [(run, reports.summary(run), runs.progress_of(run)) for run in runs.of_study(study)]
         return {"study": study, "form": form, "part": part, "runs": rows}
 
     return render_live(request, "nirs/runs.html", study.revision, context)
 
 
 def run_page(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
-    run = own_run(request.user, study_id, number)
-
-    def context() -> dict[str, Any]:
-        common = {
-            "study": run.study,
-            "run": run,
-            "summary": reports.summary(run),
-            "progress": runs.progress_of(run),
-        }
-        if run.report is None:
-            return common
-        rows, final = reports.estimates(run), run.report["final"]
-        view = {name: final[name] for name in View._fields}
-        return common | {
-            "report": run.report,
-            "parts": reports.page_parts(run.report, rows),
-            "is_outdated": planning.is_outdated(run),
-            "listing": listing(
-                request,
-                rows,
-                ["participant", "trial", "text", "label", "estimate", "vote_share"],
-                per_page=30,
-            ),
-            "trial_query": urlencode(
-                {**view, "channel": final["channels"][0], "seed": run.parameters["seed"]}
-            ),
-        }
-
-    return render_live(request, "nirs/run.html", f"{run.state} {run.work_done}", context)
+    return redirect("study_models:model", study_id, own_run(request.user, study_id, number).predictor.pk)
 
 
 @require_POST
@@ -88,13 +57,6 @@ def resume(request: SignedInRequest, study_id: int, number: int) -> HttpResponse
     except InputError as error:
         messages.error(request, str(error))
     return redirect("nirs:run", study_id, number)
-
-
-@require_POST
-def delete(request: SignedInRequest, study_id: int, number: int) -> HttpResponse:
-    runs.delete(own_run(request.user, study_id, number))
-    messages.success(request, f"Run {number} is deleted.")
-    return redirect("nirs:runs", study_id)
 
 
 def export(request: SignedInRequest, study_id: int, number: int) -> HttpResponseBase:

@@ -16,6 +16,8 @@ def here(context: template.Context, route: str, *ids: object) -> str:
 @register.filter
 def cell(value: Any) -> str:
     """A report's text, number or truth value."""
+    if isinstance(value, list):
+        return ", ".join(map(cell, value))
     if isinstance(value, bool):
         return "Yes" if value else "No"
     if isinstance(value, float) and 0 < abs(value) < 0.001:

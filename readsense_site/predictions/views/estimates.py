@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Count, Max
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -53,12 +54,14 @@ def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
         return frame(place) | {
             "model": reports.model_row(place, model),
             "classifies": science.KINDS[model.kind].classifies,
+            "has_paths": science.KINDS[model.kind].needs_trajectories,
             "application": reports.application_row(application),
             "people": estimates.values("participant", "enrolment", "code").order_by().distinct().count(),
             "listing": listing(request, rows, ("name", "trial")),
         }
 
-    revision = f"{model.revision}-{model.state}-{application.state}-{estimates.count()}"
+    newest = "-".join(map(str, estimates.aggregate(Count("pk"), Max("pk")).values()))
+    revision = f"{model.revision}-{model.state}-{application.state}-{newest}"
     return render_live(request, "predictions/estimates.html", revision, context)
 
 

@@ -13,13 +13,15 @@ from analytics.models.features import label_of
 from analytics.models.kinds import KINDS
 from analytics.models.settings import LABELS
 from readsense_site.lab import files
+from readsense_site.nirs.reports import run_panel
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.predictions import figures, reports, sheets, training
+from readsense_site.predictions import figures, reports, sheets, training, uploads
 from readsense_site.predictions.forms import MAIN_FIELDS, TrainingForm
 from readsense_site.predictions.models import Predictor, State
 from readsense_site.predictions.places import INFERENCE_OFF, Place, alike_places, own_applications
 from readsense_site.predictions.sources import data_choices
 from readsense_site.predictions.views.frame import frame, in_place
+from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
 
 
@@ -42,6 +44,8 @@ def new_model(request: SignedInRequest, place: Place, kind: str) -> HttpResponse
     offer = next((offer for offer in reports.offers(place) if offer.kind == kind), None)
     if offer is None:
         raise Http404
+    if KINDS[kind].takes == "signals" and offer.data:
+        return redirect("nirs:runs", place.owner.pk)
     form = TrainingForm(offer, request.POST or None)
     if form.is_valid():
         try:
@@ -58,22 +62,29 @@ def model_page(request: SignedInRequest, place: Place, model_id: int) -> HttpRes
     applications = list(own_applications(request.user, model))
 
     def context() -> dict[str, Any]:
-        parts = frame(place) | {"model": reports.model_row(place, model)}
+        kind = KINDS[model.kind]
+        targets = ((one, data_choices(one, kind)) for one in alike_places(request.user, place))
+        parts = frame(place) | {
+            "model": reports.model_row(place, model),
+            "classifies": kind.classifies,
+            "may_infer": settings.INFERENCE_ALLOWED,
+            "applications": [reports.application_row(one) for one in applications],
+            "targets": [(one, choices) for one, choices in targets if choices] if model.has_signal else [],
+            **(run_panel(request, model.run) if model.run else {}),
+        }
+        if (card := model.card) and model.state == State.READY:
+            features = [label_of(name) for name in card["features"]]
+            return parts | {"card": card, "error": card["errors"][kind.unit], "features": features}
         if (report := reports.named_report(place, model)) is None:
             return parts
-        kind = KINDS[model.kind]
         return parts | {
             "report": report,
-            "classifies": kind.classifies,
             "beside_baselines": figures.beside_baselines(report),
             "charts": [(chart, figures.of_chart(chart)) for chart in report["charts"]],
             "features": [label_of(name) for name in report["features"]],
             "chosen": {
                 LABELS[name]: value for name, value in report["settings"].items() if name != "features"
             },
-            "may_infer": settings.INFERENCE_ALLOWED,
-            "applications": [reports.application_row(one) for one in applications],
-            "targets": [(one, data_choices(one, kind)) for one in alike_places(request.user, place)],
         }
 
     revision = (model.revision, model.state, model.progress, *(f"{a.pk}{a.state}" for a in applications))
@@ -84,15 +95,24 @@ def model_page(request: SignedInRequest, place: Place, model_id: int) -> HttpRes
 @in_place
 def train_again(request: SignedInRequest, place: Place, model_id: int) -> HttpResponse:
     model = get_object_or_404(place.predictors, pk=model_id)
-    training.train_again(place.predictors.filter(pk=model.pk))
+    training.ask_to_train_again(model)
     return redirect(place.url("model", model.pk))
 
 
 @require_POST
 @in_place
 def delete_model(request: SignedInRequest, place: Place, model_id: int) -> HttpResponse:
-    get_object_or_404(place.predictors, pk=model_id).delete()
+    training.delete(get_object_or_404(place.predictors, pk=model_id))
     return redirect(place.url("list"))
+
+
+@body_limit(uploads.REQUEST_BYTES)
+@require_POST
+@in_place
+def upload_model(request: SignedInRequest, place: Place) -> HttpResponse:
+    if (sent := request.FILES.get("file")) is None:
+        raise InputError("Choose a model's file.")
+    return redirect(place.url("model", uploads.upload_model(place, sent.name or "model", sent.read()).pk))
 
 
 @in_place

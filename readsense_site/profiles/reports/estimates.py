@@ -4,15 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from django.conf import settings
-from django.db.models import Max
-
-from readsense_site.nirs import reports as nirs_reports
-from readsense_site.nirs.models import Run
 from readsense_site.predictions.estimates import SUBJECTS, ShownEstimate, of_enrolments, of_participants
 from readsense_site.profiles.models import Link
 
-ABILITY, UNDERSTANDING, COMPREHENSION = SUBJECTS["ability"], SUBJECTS["understanding"], "fNIRS comprehension"
+ABILITY, UNDERSTANDING, COMPREHENSION = (
+    SUBJECTS["ability"],
+    SUBJECTS["understanding"],
+    SUBJECTS["comprehension"],
+)
 ORDER = list(dict.fromkeys([ABILITY, UNDERSTANDING, COMPREHENSION, *SUBJECTS.values()]))
 
 
@@ -51,12 +50,11 @@ class Finding:
 def findings(student_ids: Iterable[int], shared: Sequence[Link]) -> dict[int, list[Finding]]:
     """By student, from their course's models and these links. Within a subject, the lab's come first."""
     found: dict[int, list[Finding]] = defaultdict(list)
-    in_lab, by_nirs = of_participants([link.participant_id for link in shared]), _comprehension(shared)
+    in_lab = of_participants([link.participant_id for link in shared])
     for link in reversed(shared):
         found[link.enrolment_id] += _by_model(
             in_lab.get(link.participant_id, []), link.participant.study.is_simulated
         )
-        found[link.enrolment_id] += by_nirs.get(link.participant_id, [])
     for student_id, estimates in of_enrolments(student_ids).items():
         found[student_id] += _by_model(estimates)
     return {pk: sorted(own, key=lambda finding: ORDER.index(finding.subject)) for pk, own in found.items()}
@@ -71,22 +69,3 @@ def _by_model(estimates: Sequence[ShownEstimate], data_is_simulated: bool = Fals
         overall = next((value for value in values if not value.text), None)
         texts = [value for value in values if value.text]
         yield Finding(own[0].subject, own[0].source, own[0].is_simulated or data_is_simulated, overall, texts)
-
-
-def _comprehension(shared: Sequence[Link]) -> dict[int, list[Finding]]:
-    """By participant, from each study's latest finished run. An older one that did better does not count."""
-    if not settings.INFERENCE_ALLOWED:
-        return {}
-    ids = {(link.participant.study_id, link.participant.code): link.participant_id for link in shared}
-    finished = Run.objects.filter(study__in={study_id for study_id, _ in ids}, state=Run.State.DONE)
-    latest = finished.order_by().values("study").annotate(latest=Max("pk")).values("latest")
-    found = {}
-    for run in Run.objects.filter(pk__in=latest, report__has_signal=True).select_related("study"):
-        error, texts = 1 - (run.report or {})["held_out"]["accuracy"], defaultdict(list)
-        for row in nirs_reports.estimates(run, ids.values()):
-            texts[row.participant].append(Value(row.text or f"Trial {row.trial}", row.estimate, error))
-        source = f"A classifier of fNIRS signals, in run {run.number} of {run.study}"
-        for code, own in texts.items():
-            if participant_id := ids.get((run.study_id, code)):
-                found[participant_id] = [Finding(COMPREHENSION, source, run.study.is_simulated, None, own)]
-    return found

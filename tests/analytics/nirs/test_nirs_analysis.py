@@ -1,11 +1,12 @@
+import dataclasses
 import json
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -13,37 +14,41 @@ from sklearn.preprocessing import StandardScaler
 
 from analytics.errors import InputError
 from analytics.estimators import ChannelSearchKNN
-from analytics.nirs import analysis
-from analytics.nirs.analysis import Analysis, Dataset
-from analytics.nirs.features import FEATURES, statistics_in
-from analytics.nirs.report import evaluate
+from analytics.models import Model, Settings, apply, train
+from analytics.nirs import analysis, haemoglobin
+from analytics.nirs.analysis import Analysis, LabelledSignals
+from analytics.nirs.dataset import build_dataset
+from analytics.nirs.features import statistics_in
 from analytics.nirs.search import Splits, channel_combinations, correct_counts
-from analytics.nirs.settings import PAPER_STATISTICS, SearchSettings, View
-from analytics.simulation.nirs import PLANTED_CHANNEL, SimulatedStudy
+from analytics.nirs.settings import PAPER_STATISTICS, View
+from analytics.nirs.trials import TrialRule, find_trials
+from analytics.simulation.datasets import simulated_signals
+from analytics.simulation.nirs import END, PLANTED_CHANNEL, START, SimulatedStudy
 from benchmarks.harness import ROOT
 from benchmarks.nirs.honesty import simulated_dataset
 
 VIEW = View("hbr", 3, 1300, 8)
-ONE_VIEW = SearchSettings(["hbr"], [3])
+ONE_VIEW = Settings(chromophores=["hbr"], imfs=[3], shuffles=100)
+UNTESTED = replace(ONE_VIEW, shuffles=0)
 
 
-def noise(seed=0, people=10, trials=12, channels=5, classes="ab"):
-    random = np.random.default_rng(seed)
-    features = np.zeros((people * trials, channels), FEATURES)
-    for field in FEATURES.names:
-        features[field] = random.normal(size=features[field].shape)
-    labels, durations_s = (
-        random.integers(0, len(classes), len(features)),
-        random.uniform(20, 60, len(features)),
-    )
-    return Dataset(
-        features, "ABCDEFGH"[:channels], labels, classes, np.arange(len(labels)) // trials, durations_s
-    )
+def noise(seed=0, people=10, channels=5, classes="ab"):
+    dataset = simulated_signals(people, 12, channels, effect=0, seed=seed)
+    dataset.labels[:] = np.random.default_rng(seed + 99).choice(list(classes), len(dataset))
+    return dataset
 
 
 def planted(dataset, statistics=PAPER_STATISTICS):
-    statistics_in(dataset.features, VIEW)[:, 1, statistics] += 3 * dataset.labels[:, None]
+    statistics_in(dataset.signals, VIEW)[:, 1, statistics] += 3 * LabelledSignals.of(dataset).labels[:, None]
     return dataset
+
+
+def evaluate(dataset, settings=None):
+    return train("comprehension", dataset, settings).report
+
+
+def analysis_of(dataset, settings):
+    return Analysis(LabelledSignals.of(dataset), settings.search, settings.shuffles)
 
 
 def test_combinations_are_the_papers_and_bounded_for_many_channels():
@@ -65,87 +70,121 @@ def test_scores_are_those_of_scikit_learn(seed, classes, k):
 
 
 def test_each_fold_is_what_a_model_fitted_without_its_people_gives():
-    dataset = noise(classes="abc")
-    report = evaluate(dataset, ONE_VIEW, shuffles=0)
-    features = statistics_in(dataset.features, VIEW)[..., PAPER_STATISTICS]
-    folds, shares = (np.array(report["estimates"][key]) for key in ("fold", "shares"))
-    for fold, chosen in enumerate(report["folds"]):
-        known = folds != fold
-        assert not set(dataset.people[known]) & set(dataset.people[~known])
-        model = ChannelSearchKNN().fit(features[known], dataset.labels[known], dataset.people[known])
-        assert (chosen["channels"], chosen["k"]) == ([dataset.channels[i] for i in model.channels_], model.k_)
-        assert shares[~known] == pytest.approx(model.predict_proba(features[~known]))
+    dataset = planted(noise(classes="abc"), [2])
+    report, model = train("comprehension", dataset, ONE_VIEW)
+    features = statistics_in(dataset.signals, VIEW)[..., PAPER_STATISTICS]
+    shares = np.array([list(estimate.shares.values()) for estimate in model.held_out])
+    for out, chosen in zip(analysis_of(dataset, ONE_VIEW).held_out, report["figures"]["folds"], strict=True):
+        assert not set(dataset.people[out]) & set(dataset.people[~out])
+        knn = ChannelSearchKNN().fit(features[~out], dataset.labels[~out], dataset.people[~out])
+        assert (chosen["channels"], chosen["k"]) == ([dataset.channels[i] for i in knn.channels_], knn.k_)
+        assert shares[out] == pytest.approx(knn.predict_proba(features[out]))
+    strangers = planted(noise(1, classes="abc"), [2])
+    knn = ChannelSearchKNN().fit(features, dataset.labels, dataset.people)
+    expected = knn.predict(statistics_in(strangers.signals, VIEW)[..., PAPER_STATISTICS])
+    assert [estimate.value for estimate in apply(model, strangers).estimates] == expected.tolist()
+
+
+def test_a_training_persons_further_trial_is_not_judged_by_their_own():
+    dataset = planted(noise())
+    dataset.source = "pilot"
+    model = train("comprehension", dataset, replace(ONE_VIEW, max_k=1)).model
+    model.arrays["labels_"][:12] ^= 1  # Only their own trials would now mislead
+    again = dataset.select(np.arange(12))
+    again.trials = again.trials + " again"
+    assert np.mean([one.value for one in apply(model, again).estimates] == again.labels) > 0.8
 
 
 @pytest.mark.parametrize("forward_selection", [False, True])
 def test_a_shuffle_scores_what_a_whole_run_on_its_labels_would(forward_selection):
-    dataset, settings = noise(), SearchSettings(imfs=[1], forward_selection=forward_selection)
-    shuffled = replace(dataset, labels=Analysis(dataset, settings, 3).labelings[2])
-    expected = evaluate(shuffled, settings, 0)["held_out"]["accuracy"]
-    assert evaluate(dataset, settings, 3)["shuffled_accuracies"][1] == pytest.approx(expected)
+    dataset, settings = (
+        noise(channels=3),
+        Settings(imfs=[1], forward_selection=forward_selection, shuffles=100),
+    )
+    ratios = evaluate(dataset, settings)["charts"][-1]["series"][0]["x"]
+    dataset.labels[:] = np.array(["a", "b"])[analysis_of(dataset, settings).labelings[2]]
+    assert ratios[1] == pytest.approx(1 - evaluate(dataset, replace(settings, shuffles=0))["error_cut"])
 
 
 def test_the_report_is_the_same_however_the_work_is_cut(monkeypatch):
-    whole = evaluate(noise(), ONE_VIEW, 20)
+    whole = evaluate(noise(), ONE_VIEW)
     monkeypatch.setattr(analysis, "DISTANCES_PER_STEP", 200**2 * 7)
-    assert Analysis(noise(), ONE_VIEW, 20).search_steps == 5
-    assert json.dumps(evaluate(noise(), ONE_VIEW, 20)) == json.dumps(whole)
+    assert analysis_of(noise(), ONE_VIEW).search_steps == 5
+    assert json.dumps(evaluate(noise(), ONE_VIEW)) == json.dumps(whole)
 
 
 def test_noise_is_at_chance_while_the_papers_protocol_flatters_it():
-    reports = [evaluate(noise(seed), SearchSettings(imfs=[1, 2], seed=seed)) for seed in range(6)]
-    assert np.mean([report["held_out"]["balanced_accuracy"] for report in reports]) == pytest.approx(
-        0.5, abs=0.05
-    )
+    reports = [evaluate(noise(seed), Settings(imfs=[1, 2], seed=seed)) for seed in range(6)]
+    assert np.mean([one["figures"]["balanced_accuracy"] for one in reports]) == pytest.approx(0.5, abs=0.05)
     assert not any(report["has_signal"] for report in reports)
-    assert all(report["paper_protocol"]["shuffled_accuracy"] > 0.7 for report in reports)
+    assert all(report["figures"]["paper_shuffled_accuracy"] > 0.7 for report in reports)
 
 
 def test_knowing_the_person_is_no_signal():
-    dataset = noise()
-    dataset.labels[:] = dataset.people % 2
-    dataset.features["sax"] += (
-        np.random.default_rng(0)
-        .normal(0, 5, (10, *dataset.features["sax"].shape[1:]))[dataset.people]
-        .astype("f4")
-    )
+    dataset, person = noise(), np.arange(120) // 12
+    dataset.labels[:] = person % 2
+    habits = np.random.default_rng(0).normal(0, 5, (10, *dataset.signals["sax"].shape[1:]))
+    dataset.signals["sax"] += habits[person].astype("f4")
     report = evaluate(dataset, ONE_VIEW)
-    assert report["paper_protocol"]["accuracy"] > 0.95
+    assert report["figures"]["paper_accuracy"] > 0.95
     assert not report["has_signal"]
 
 
 def test_a_planted_effect_is_found_in_its_channel_and_view():
     report = evaluate(planted(noise(classes="abc")))
-    assert report["has_signal"]
-    assert report["p_value"] == 1 / 256
-    assert {(fold["chromophore"], fold["imf"], "B" in fold["channels"]) for fold in report["folds"]} == {
-        ("hbr", 3, True)
-    }
-    assert min(scores["accuracy"] for scores in report["classifiers"].values()) > 0.85
+    assert (report["has_signal"], report["p_value"]) == (True, 1 / 200)
+    found = report["figures"]
+    choices = {(fold["chromophore"], fold["imf"], "S2_D1" in fold["channels"]) for fold in found["folds"]}
+    assert choices == {("hbr", 3, True)}
+    assert min(found["metrics"][name]["accuracy"] for name in ("SVM", "LDA", "Decision tree")) > 0.85
 
 
 def test_forward_selection_starts_from_the_statistic_that_tells():
-    report = evaluate(planted(planted(noise(), [3]), [3]), replace(ONE_VIEW, forward_selection=True), 0)
-    assert report["final"]["statistics"] == ["skewness"]
+    report = evaluate(planted(planted(noise(), [3]), [3]), replace(UNTESTED, forward_selection=True))
+    assert report["figures"]["final"]["statistics"] == ["skewness"]
 
 
 def test_reading_time_alone_is_a_baseline():
     dataset = noise()
-    dataset.durations_s[:] = 60 - 30 * dataset.labels + dataset.durations_s / 10
-    assert evaluate(dataset, ONE_VIEW, 0)["baselines"]["reading_time"]["accuracy"] == 1
+    dataset.durations_s[:] = 60 - 30 * (dataset.labels == "a") + dataset.durations_s / 10
+    errors = {baseline["key"]: baseline["error"] for baseline in evaluate(dataset, UNTESTED)["baselines"]}
+    assert errors["reading_time"] == 0
 
 
-def test_an_effect_in_the_light_of_one_channel_is_found():
+def test_an_effect_in_the_light_of_one_channel_is_found_and_only_like_recordings_are_estimated():
     study = SimulatedStudy(people=5, trials=12, channels=3)
-    report = evaluate(simulated_dataset(study))
+    report, model = train("comprehension", simulated_dataset(study))
+    model = Model.from_bytes(model.to_bytes())
     assert report["has_signal"]
-    assert study.pairs[PLANTED_CHANNEL] in report["final"]["channels"]
+    assert study.pairs[PLANTED_CHANNEL] in model.card.signal_choice.channels
+    ((recording, _),) = SimulatedStudy(people=1, trials=1, channels=3, seed=5).participants()
+    (trial,) = find_trials(recording.markers, recording.time_s, TrialRule([START], END))
+
+    def applied(changes, preprocessing, method="iceemdan"):
+        signals = haemoglobin(dataclasses.replace(recording, **changes), **preprocessing)
+        return apply(model, build_dataset([("N1", signals, trial, None)], signals.pairs, method))
+
+    assert [(one.person, one.held_out) for one in applied({}, {}).estimates] == [("N1", False)]
+    for arguments, cause in [
+        (({"pairs": ("S9_D9", *recording.pairs[1:])}, {}), "S1_D1"),
+        (({"distance_mm": recording.distance_mm / 3}, {}), "montage differs.*10 mm here"),
+        (({"time_s": recording.time_s * 2}, {}), "Hz"),
+        (({}, {"high_hz": 0.5}), "high edge is off in the model, and 0.5 here"),
+        (({}, {}, "emd"), "decomposition is iceemdan"),
+    ]:
+        with pytest.raises(InputError, match=cause):
+            applied(*arguments)
 
 
 @pytest.mark.parametrize(
-    ("dataset", "cause"), [(noise(people=2), "at least 3 people"), (noise(classes="a"), "two classes")]
+    ("dataset", "cause"),
+    [
+        (noise(people=2), "at least 3"),
+        (noise(classes="a"), "two classes"),
+        (noise(classes="abcd"), "at most 3"),
+    ],
 )
-def test_too_little_data_gets_a_plain_message(dataset, cause):
+def test_data_that_cannot_be_searched_gets_a_plain_message(dataset, cause):
     with pytest.raises(InputError, match=cause):
         evaluate(dataset)
 

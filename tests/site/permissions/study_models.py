@@ -5,7 +5,7 @@ ROUTES = """
     list new import delete_sheet model train_again delete file apply estimates estimates_csv api_list
     api_offers api_import api_sheet api_model api_train_again api_file api_apply api_estimates
 """
-ALLOWED = {f"study_models:{name}": {"researcher"} for name in ROUTES.split()}
+ALLOWED = {f"study_models:{name}": {"researcher"} for name in [*ROUTES.split(), "upload", "api_upload"]}
 
 
 def arguments(world):
