@@ -39,6 +39,9 @@ SECRET_KEY = generated_secret_key() if SECRET_KEY_IS_GENERATED else env("READSEN
 DEBUG = env.bool("READSENSE_DEBUG", default=False)
 CAMERA_ALLOWED = env.bool("READSENSE_CAMERA", default=True)
 INFERENCE_ALLOWED = env.bool("READSENSE_INFERENCE", default=True)
+KEEP_VISITS_DAYS = env.int("READSENSE_KEEP_VISITS_DAYS", default=365)
+if not 1 <= KEEP_VISITS_DAYS <= 36_500:
+    raise SystemExit("READSENSE_KEEP_VISITS_DAYS must be from 1 to 36500.")
 
 SITE_URL = env("READSENSE_URL", default="http://127.0.0.1:8000").rstrip("/")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
@@ -64,6 +67,7 @@ INSTALLED_APPS = [
     "readsense_site.server",
     "readsense_site.demo",
     "readsense_site.operations",
+    "readsense_site.privacy",
     "readsense_site.profiles",
     "readsense_site.teaching",
     "readsense_site.predictions",
@@ -109,6 +113,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "readsense_site.rosters.middleware.KeepToCourse",
+    "readsense_site.privacy.access_log.LogAccess",
 ]
 ROOT_URLCONF = "readsense_site.urls"
 TEMPLATES = [
@@ -151,7 +156,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 SQLITE_OPTIONS = {
     "transaction_mode": "IMMEDIATE",  # A deferred transaction fails as "locked" when it later needs to write
     "timeout": 30,
-    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+    "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
 }
 POSTGRESQL_OPTIONS = {
     # The pool doubles its pause between tries to reconnect, so it must soon give up and begin afresh.

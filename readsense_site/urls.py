@@ -17,6 +17,7 @@ APPS = [
     "profiles",
     "predictions",
     "terms",
+    "privacy",
     "dashboards",
     "api",
 ]

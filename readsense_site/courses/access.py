@@ -1,5 +1,6 @@
 """Who may see what in a course. Anyone else gets 404, so that they learn nothing."""
 
+from django.conf import settings
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -46,4 +47,5 @@ def may_see_results(viewer: Enrolment, student: Enrolment) -> bool:
 
 
 def may_see_gaze(viewer: Enrolment, student: Enrolment) -> bool:
-    return viewer == student or bool(student.shares_activity and student.shares_gaze)
+    is_shared = bool(student.shares_activity and student.shares_gaze)
+    return settings.CAMERA_ALLOWED and (viewer == student or is_shared)

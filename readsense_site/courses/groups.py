@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
 
@@ -27,7 +28,7 @@ class Group:
 
     @property
     def sharing_gaze(self) -> QuerySet[Enrolment]:
-        return self.sharing.filter(shares_gaze=True)
+        return self.sharing.filter(shares_gaze=True) if settings.CAMERA_ALLOWED else self.sharing.none()
 
 
 def viewed_group(viewer: Enrolment) -> Group:

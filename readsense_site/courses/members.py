@@ -2,7 +2,7 @@
 
 from django.db import transaction
 
-from readsense_site.courses import changes
+from readsense_site.courses import changes, removals
 from readsense_site.courses.models import Course, Enrolment, Role, StaffInvitation
 from readsense_site.courses.pages import delete_pages, made_by_staff
 from readsense_site.people.models import Person
@@ -41,8 +41,10 @@ def accept_invitation(invitation: StaffInvitation, person: Person) -> bool:
 def remove(enrolment: Enrolment) -> None:
     """Also deletes all that was recorded about them in this course."""
     course = enrolment.course
+    removals.hold_off_summaries(course.pk)
     opened = list(course.pages.filter(visits__enrolment=enrolment).values_list("pk", flat=True).distinct())
     enrolment.delete()
+    removals.drop_summaries(course.pk, opened)
     delete_pages(course, course.pages.filter(pk__in=opened, visits=None).exclude(made_by_staff(course)))
     forget_if_unknown([enrolment.person_id])
     if enrolment.is_staff:  # They have seen the links

@@ -20,6 +20,7 @@ class Course(models.Model):
     signing_secret = models.CharField(max_length=50, default=new_secret)
     allows_anonymous = models.BooleanField(default=False)
     offers_gaze = models.BooleanField(default=False)
+    removals = models.BigIntegerField(db_default=0, default=0, help_text="Counts them; see removals.py")
 
     class Meta:
         ordering = ["title", "pk"]

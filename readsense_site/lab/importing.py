@@ -20,6 +20,7 @@ from readsense_site.lab.access import recordings_of
 from readsense_site.lab.kinds import Found, Json, Kind, MappingNeededError, Material, all_kinds
 from readsense_site.lab.models import Recording, Upload
 from readsense_site.lab.models.studies import CODE_CHARACTERS
+from readsense_site.lab.participants import erase_again
 from readsense_site.lab.paths import is_by_product
 from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
@@ -199,3 +200,4 @@ def _replace_recordings(upload: Upload, kind: Kind, digest: str, stored: list[tu
         upload.recordings.filter(pk__in=[recording.pk for recording in earlier.values()]).delete()
         study.participants.filter(recordings=None).delete()
     reanalyse(study, upload.recordings.all())
+    erase_again(upload)

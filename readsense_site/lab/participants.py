@@ -1,11 +1,15 @@
 """Correcting participants' codes, and erasing one participant."""
 
+from dataclasses import dataclass
+
 from django.db import transaction
 
 from analytics.errors import InputError
 from readsense_site.lab import uploads
-from readsense_site.lab.models import Participant, Recording
+from readsense_site.lab.belongings import Belongings
+from readsense_site.lab.models import ErasedCode, Participant, Recording, Upload
 from readsense_site.lab.studies import touch
+from readsense_site.people.api_tokens import digest
 
 
 @transaction.atomic
@@ -35,11 +39,46 @@ def reassign(recording: Recording, code: str) -> Participant:
     return recording.participant
 
 
+@dataclass(frozen=True)
+class Erased:
+    files: int
+    sharers: int  # Other participants whose recordings came from those files
+
+
 @transaction.atomic
-def erase(participant: Participant) -> None:
-    """Delete their recordings, and every original that holds them. Others' recordings stay whole."""
+def erase(participant: Participant) -> Erased:
+    """Delete their recordings, and every file that holds them or is theirs. Others' recordings stay whole."""
     study = participant.study
     touch(study.pk)
+    belongings, files_before = Belongings(participant), study.uploads.count()
     originals = list(study.uploads.filter(recordings__participant=participant).distinct())
+    sharers = (
+        belongings.others.filter(upload__in=originals).values("participant").distinct().order_by().count()
+    )
+    doomed, texts = [*originals, *belongings.uploads()], [text.pk for text in belongings.stimuli()]
+    codes = {participant.code, *map(code_as_read, participant.recordings.all())}
     participant.delete()
-    uploads.delete_originals(study, originals)
+    study.stimuli.filter(pk__in=texts).delete()
+    uploads.delete_originals(study, doomed)
+    if study.uploads.filter(state__in=Upload.BUSY + Upload.STUCK).exists():
+        ErasedCode.objects.bulk_create(ErasedCode(study=study, digest=digest(code)) for code in codes)
+    return Erased(files_before - study.uploads.count(), sharers)
+
+
+def erase_again(upload: Upload) -> None:
+    """In the transaction that imports it, for anyone who was erased since it, or its zip, arrived."""
+    sent = upload
+    while sent.archive:
+        sent = sent.archive
+    erased = set(
+        upload.study.erased_codes.filter(erased_at__gt=sent.created_at).values_list("digest", flat=True)
+    )
+    if erased and (
+        back := [one.pk for one in upload.recordings.all() if digest(code_as_read(one)) in erased]
+    ):
+        upload.recordings.filter(pk__in=back).delete()
+        uploads.delete_originals(upload.study, [upload])
+
+
+def code_as_read(recording: Recording) -> str:
+    return recording.part.rpartition(" ")[0]

@@ -1,7 +1,9 @@
 """Students' summaries become the class's. Only students who share their activity now are counted."""
 
 from collections import Counter
+from collections.abc import Iterable
 from statistics import median
+from typing import Any
 
 import numpy as np
 from django.db.models import QuerySet
@@ -20,22 +22,29 @@ FINISHED_PROGRESS = 0.9
 LAYOUT_VOTERS = 9
 
 
+def page_figures(readings: Iterable[tuple[float, float]]) -> dict[str, Any]:
+    """A PageSummary's plain figures, from each reader's seconds and progress."""
+    reading_s, progress = np.array(readings).reshape(-1, 2).T
+    count = len(progress)
+    return {
+        "readers": count,
+        "finished": int((progress >= FINISHED_PROGRESS).sum()),
+        "median_reading_s": float(np.median(reading_s)) if count else None,
+        "median_progress": float(np.median(progress)) if count else None,
+        "reach": (progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist() if count else [],
+    }
+
+
 def summarise_page(page: Page, group: Group) -> PageSummary:
     readers = page.student_summaries.filter(enrolment__in=group.sharing)
-    reading_s, progress = np.array(readers.values_list("reading_s", "progress")).reshape(-1, 2).T
     recent = readers.order_by("-last_read_at").values_list("layout", flat=True)[:LAYOUT_VOTERS]
     layout = typical_layout([[pk for pk, _ in layout if pk != NO_BLOCK] for layout in recent])
     tallies = readers.order_by("pk").values_list("tally", flat=True).iterator(chunk_size=100)
-    count = len(progress)
     with_gaze = VisitResult.objects.filter(visit__page=page, visit__enrolment__in=group.sharing_gaze)
     return PageSummary(
         page=page,
         section_id=group.section_id,
-        readers=count,
-        finished=int((progress >= FINISHED_PROGRESS).sum()),
-        median_reading_s=float(np.median(reading_s)) if count else None,
-        median_progress=float(np.median(progress)) if count else None,
-        reach=(progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist() if count else [],
+        **page_figures(readers.values_list("reading_s", "progress")),
         layout=layout,
         tally=add_up(map(one_reader, tallies)).to_bytes(),
         gaze_tally=add_up_gaze(with_gaze).to_bytes(),

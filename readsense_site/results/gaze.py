@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 import numpy as np
+from django.conf import settings
 from django.db.models import QuerySet
 
 from analytics.gaze.webcam.analysis import analyse_gaze
@@ -17,7 +18,7 @@ LAYER = "gaze"
 
 def gaze_fields(recording: Recording, block_ids: Sequence[int]) -> dict[str, object]:
     """For a VisitResult. Rate and error are weighted by tracked time, so that they add up like the rest."""
-    gaze = analyse_gaze(recording)
+    gaze = analyse_gaze(recording) if settings.CAMERA_ALLOWED else None
     if gaze is None:
         return {}
     quality = gaze.quality

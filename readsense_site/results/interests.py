@@ -5,12 +5,14 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from django.conf import settings
 from django.db import transaction
 
 from analytics.pointer.interests import interest_matrix, merge_interests
 from analytics.pointer.topics import place_topics, sphere_radii
 from readsense_site.courses import changes
 from readsense_site.courses.models import Block, Course, Enrolment, Topic
+from readsense_site.results.models import StudentSummary
 from readsense_site.results.tally import Array, Tally
 
 
@@ -60,15 +62,18 @@ def find_interests(student: Enrolment, focus: Tally) -> Interests:
     read = focus_s > 0
     # Topics come ordered by id, so a search gives each block's row in `centres`.
     rows = np.searchsorted(topic_ids, topic_of[read])
-    matrix = interest_matrix(centres, rows, focus_s[read])
     sums = np.array(
         [np.bincount(rows, weights, len(topic_ids)) for weights in (focus_s[read], words[read], None)]
     )
+    topics = {str(topic_ids[row]): sums[:, row].tolist() for row in np.unique(rows)}
+    if not settings.INFERENCE_ALLOWED:  # The class's time by topic is still added up from these
+        return Interests(topics=topics)
+    matrix = interest_matrix(centres, rows, focus_s[read])
     areas = merge_interests(matrix, centres, radii)
     return Interests(
         ids[read],
         matrix,
-        topics={str(topic_ids[row]): sums[:, row].tolist() for row in np.unique(rows)},
+        topics,
         areas=[
             {
                 "topic": int(topic_ids[area.topic]),
@@ -79,3 +84,9 @@ def find_interests(student: Enrolment, focus: Tally) -> Interests:
             for area in areas
         ],
     )
+
+
+def made_under_another_setting() -> list[int]:
+    """The students whose summary has interests though inference is off, or lacks them though it is on."""
+    summaries = StudentSummary.objects.filter(main_topic_id__isnull=settings.INFERENCE_ALLOWED)
+    return list(summaries.exclude(topics={}).values_list("pk", flat=True))

@@ -1,8 +1,13 @@
 """Everything here is derived, and is rebuilt rather than changed. `tally` fields hold a packed `Tally`."""
 
+from collections.abc import Collection
+from typing import Any
+
 from django.db import models
+from django.dispatch import receiver
 
 from readsense_site.courses.models import Course, Enrolment, Page, Section
+from readsense_site.courses.removals import reading_removed
 from readsense_site.tracking.models import Visit
 
 
@@ -90,3 +95,9 @@ class CourseSummary(models.Model):
 
     def __str__(self) -> str:
         return f"Summary of {self.course}"
+
+
+@receiver(reading_removed)
+def drop_class_summaries(course_id: int, page_ids: Collection[int], **_: Any) -> None:
+    PageSummary.objects.filter(page__in=page_ids).delete()
+    CourseSummary.objects.filter(course=course_id).delete()

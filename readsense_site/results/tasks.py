@@ -13,6 +13,7 @@ from analytics.visit.wire import encode_batch
 from readsense_site.courses import changes
 from readsense_site.courses.groups import all_groups
 from readsense_site.courses.models import Course, Enrolment, Page
+from readsense_site.courses.removals import nothing_removed_since
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.results import classes, interests, students
 from readsense_site.results.models import CourseSummary, PageSummary, VisitResult
@@ -30,6 +31,9 @@ def update_page(page_id: int) -> None:
     for page in Page.objects.filter(pk=page_id):
         summaries = [classes.summarise_page(page, group) for group in all_groups(page.course)]
         with transaction.atomic():
+            if not nothing_removed_since(page.course):
+                changes.pages_changed([page.pk])
+                return
             page.summaries.all().delete()
             PageSummary.objects.bulk_create(summaries)
             changes.course_changed(page.course_id)
@@ -41,6 +45,9 @@ def update_course(course_id: int) -> None:
     for course in Course.objects.filter(pk=course_id):
         summaries = [classes.summarise_course(group) for group in all_groups(course)]
         with transaction.atomic():
+            if not nothing_removed_since(course):
+                changes.course_changed(course.pk)
+                return
             course.summaries.all().delete()
             CourseSummary.objects.bulk_create(summaries)
 
@@ -61,3 +68,4 @@ def warm_up(_key: int) -> None:
     merge_interests([[1, 0, 0, 1]], [[1, 0, 0]], [0.5])
     older = VisitResult.objects.exclude(method_version=METHOD_VERSION)
     changes.students_changed(older.values_list("visit__enrolment", flat=True).distinct())
+    changes.students_changed(interests.made_under_another_setting())

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 import numpy as np
+from django.conf import settings
 
 from analytics import pointer
 from analytics.gaze.webcam import analysis as webcam
@@ -14,8 +15,9 @@ from readsense_site.results.models import VisitResult
 from readsense_site.results.tally import Array, Tally, array_to_bytes
 from readsense_site.tracking.models import Visit
 
-# Each part only ever rises, so their sum changes whenever either does.
-METHOD_VERSION = pointer.METHOD_VERSION + webcam.METHOD_VERSION
+# Each part only ever rises, so their sum changes whenever either does. The sign tells whether gaze is
+# analysed, so that turning the camera off or on has results made again.
+METHOD_VERSION = (pointer.METHOD_VERSION + webcam.METHOD_VERSION) * (1 if settings.CAMERA_ALLOWED else -1)
 # Less than this on the screen is a flick past, which does not count as having got there.
 SEEN_S = 0.5
 

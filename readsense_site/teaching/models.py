@@ -1,6 +1,11 @@
+from collections.abc import Collection
+from typing import Any
+
 from django.db import models
+from django.dispatch import receiver
 
 from readsense_site.courses.models import Enrolment, Page, Topic
+from readsense_site.courses.removals import reading_removed
 
 
 class Outcome(models.Model):
@@ -44,3 +49,8 @@ class TopicLevel(models.Model):
 
     def __str__(self) -> str:
         return self.get_level_display()
+
+
+@receiver(reading_removed)
+def drop_class_pace(page_ids: Collection[int], **_: Any) -> None:
+    Outline.objects.filter(page__in=page_ids).update(slowness={})

@@ -10,6 +10,7 @@ from analytics.pointer.tracks import text_difficulty
 from readsense_site.courses import changes
 from readsense_site.courses.groups import all_groups
 from readsense_site.courses.models import Block, Page
+from readsense_site.courses.removals import nothing_removed_since
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.questions.passages import follow_edits, written_block_ids
 from readsense_site.results.tally import Tally
@@ -38,6 +39,9 @@ def update_outcomes(page_id: int) -> None:
         facts = page_facts(page, sittings, blocks, versions)
         fresh = outline(page, [blocks[pk] for pk in layout], sittings, readers, versions)
         with transaction.atomic():
+            if not nothing_removed_since(page.course):
+                changes.outcomes_changed(page.pk)
+                return
             fresh.save()
             store_outcomes(page, facts)
             changes.course_changed(page.course_id)

@@ -28,9 +28,11 @@ export function viewOf(session: Session, consent: Consent, panel: Panel): View {
       style,
     );
   const signOut = !consent.isNamedByPage && panel.button("Sign out", async () => consent.signOut(), "link");
+  const data =
+    !!token && role !== "staff" && panel.button("Your data", () => offerData(consent, panel), "link");
   const account = isSignedIn
-    ? [element("span", {}, "Signed in as ", name), signOut]
-    : [element("span", {}, "You are anonymous."), signIn("link")];
+    ? [element("span", {}, "Signed in as ", name), data, signOut]
+    : [element("span", {}, "You are anonymous."), data, signIn("link")];
 
   if (role === "staff") {
     return {
@@ -92,6 +94,11 @@ async function withdraw(consent: Consent, panel: Panel): Promise<void> {
     );
   });
   panel.close();
+}
+
+async function offerData(consent: Consent, panel: Panel): Promise<void> {
+  const { url } = await consent.ask<{ url: string }>("your-data", { token: consent.session?.token });
+  panel.say(element("a", { href: url, target: "_blank", rel: "noopener" }, "Download or erase your data"));
 }
 
 async function takeSnapshot(consent: Consent, panel: Panel): Promise<void> {

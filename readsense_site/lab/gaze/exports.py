@@ -31,14 +31,14 @@ def export(study: Study, table: str, ending: str) -> IO[bytes]:
         rows = pl.concat(parts, how="diagonal", parallel=False)
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         if ending == "csv":
-            rows.with_columns(_as_text(pl.col(pl.String))).sink_csv(file, include_bom=True)
+            rows.with_columns(formulas_as_text(pl.col(pl.String))).sink_csv(file, include_bom=True)
         else:
             rows.sink_parquet(file)
     file.seek(0)
     return file
 
 
-def _as_text(cells: pl.Expr) -> pl.Expr:
+def formulas_as_text(cells: pl.Expr) -> pl.Expr:
     """`web.exports.as_text` for a whole column."""
     return cells.str.replace(f"^( *(?:{'|'.join(map(pl.escape_regex, FORMULA_STARTS))}))", "'$1")
 

@@ -1,5 +1,6 @@
 from readsense_site.lab.models.gaze import GazeResult, Picture, Stimulus, Trial, WordBoxes
 from readsense_site.lab.models.studies import (
+    ErasedCode,
     Mapping,
     Participant,
     Recording,
@@ -9,6 +10,7 @@ from readsense_site.lab.models.studies import (
 )
 
 __all__ = [
+    "ErasedCode",
     "GazeResult",
     "Mapping",
     "Participant",

@@ -136,3 +136,14 @@ class Recording(models.Model):
 
     def __str__(self) -> str:
         return f"{self.participant} ({self.format})"
+
+
+class ErasedCode(models.Model):
+    """Keeps a file that was still unread at an erasure from bringing that participant back."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="erased_codes")
+    digest = models.CharField(max_length=64)
+    erased_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"An erased code of {self.study}"

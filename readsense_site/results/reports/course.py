@@ -1,7 +1,9 @@
 """What staff see of a whole course."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
@@ -10,8 +12,8 @@ from django.db.models import Count
 from readsense_site.courses.groups import Group, viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.courses.pages import shown_pages, shown_topics
-from readsense_site.results.classes import shared_summaries
-from readsense_site.results.models import CourseSummary, PageSummary
+from readsense_site.results.classes import page_figures, shared_summaries, summarise_course
+from readsense_site.results.models import CourseSummary, PageSummary, StudentPageSummary
 from readsense_site.results.reports.wording import Wording
 
 
@@ -67,17 +69,24 @@ class ClassInterests:
 
 
 def course_summary(group: Group) -> CourseSummary:
-    empty = CourseSummary(students=0, readers=0, days={}, topic_s={})
-    return group.course.summaries.filter(section=group.section_id).first() or empty
+    """None is stored between a withdrawal and its job."""
+    return group.course.summaries.filter(section=group.section_id).first() or summarise_course(group)
 
 
 def page_rows(group: Group) -> list[PageRow]:
     fields = ("readers", "finished", "median_reading_s", "median_progress")
     stored = PageSummary.objects.filter(page__course=group.course, section=group.section_id)
     summaries = {pk: rest for pk, *rest in stored.values_list("page", *fields)}
+    pages, readings = list(shown_pages(group.course)), defaultdict(list)
+    # An id that matches nothing keeps the count of queries the same.
+    unsummarised = [0, *(page.pk for page in pages if page.pk not in summaries)]
+    readers = StudentPageSummary.objects.filter(page__in=unsummarised, enrolment__in=group.sharing)
+    for pk, reading_s, progress in readers.values_list("page", "reading_s", "progress"):
+        readings[pk].append((reading_s, progress))
+    summaries |= {pk: list(itemgetter(*fields)(page_figures(own))) for pk, own in readings.items()}
     return [
         PageRow(page.pk, str(page), page.origin + page.path, *summaries.get(page.pk, (0, 0, None, None)))
-        for page in shown_pages(group.course)
+        for page in pages
     ]
 
 

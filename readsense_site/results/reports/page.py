@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 import numpy as np
+from django.conf import settings
 from django.db.models import QuerySet
 
 from analytics.pointer import HEAT_LAYERS
@@ -13,6 +14,7 @@ from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment, Page
 from readsense_site.results import gaze as stored_gaze
+from readsense_site.results.classes import summarise_page
 from readsense_site.results.models import PageSummary, StudentPageSummary
 from readsense_site.results.reports.behaviour import Behaviour, behaviour
 from readsense_site.results.reports.gaze import GazeSummary, gaze_summary, student_gaze
@@ -65,15 +67,16 @@ class ReadingRow:
 
 
 def page_summary(page: Page, viewer: Enrolment) -> PageSummary:
-    empty = PageSummary(page=page, readers=0, finished=0, reach=[], layout=[], tally=Tally().to_bytes())
-    return page.summaries.filter(section=viewer.viewed_section_id).first() or empty
+    """None is stored between a withdrawal and its job."""
+    group = viewed_group(viewer)
+    return page.summaries.filter(section=group.section_id).first() or summarise_page(page, group)
 
 
 def class_report(summary: PageSummary, viewer: Enrolment) -> PageReport:
     """Before anyone has read the page, its blocks are those of its snapshot."""
     accepted = summary.page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
     layout = summary.layout or [pk for _, pk in next(iter(accepted), [])]
-    gaze = Tally.from_bytes(summary.gaze_tally) if summary.gaze_tally else Tally()
+    gaze = Tally.from_bytes(summary.gaze_tally) if summary.gaze_tally and settings.CAMERA_ALLOWED else Tally()
     return report(
         summary.page, layout, Tally.from_bytes(summary.tally), gaze, summary.readers, Wording(viewer)
     )

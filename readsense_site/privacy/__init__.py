@@ -1,0 +1,1 @@
+"""Students' rights: download, erasure, expiry and the access log."""

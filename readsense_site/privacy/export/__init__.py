@@ -1,0 +1,1 @@
+"""The zip of all that is held about one person."""
