@@ -363,14 +363,16 @@ def test_greetings_above_the_first_heading_share_one_topic(world, notes):
     assert world.course.topics.count() == 3
 
 
-def test_a_withdrawal_whose_job_was_set_aside_takes_effect_at_the_next_start(world, notes, api):
+def test_a_withdrawal_needs_no_job_and_its_summary_is_stored_after_the_next_start(world, notes, api):
     read(world.enrolment, notes, NOTES)
     run_jobs()
     agree(world.enrolment, False)
     Job.objects.update(has_failed=True)
-    assert api("")["readers"] == 1
-    changes.resume()
     assert api("")["readers"] == 0
+    assert not world.course.summaries.exists()
+    changes.resume()
+    run_jobs()
+    assert world.course.summaries.get().readers == 0
 
 
 def test_deleting_a_page_takes_it_out_of_every_result(client, world, notes, api):
