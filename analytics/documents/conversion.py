@@ -5,10 +5,19 @@ from collections.abc import Callable
 from pathlib import Path
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
 
 from analytics.documents.document import Document, Pictures
 from analytics.documents.flow import flowing_document
-from analytics.documents.limits import ENDINGS, HTML_ENDINGS, MARKDOWN_ENDINGS, MAX_TEXT_BYTES, TEXT_ENDINGS
+from analytics.documents.limits import (
+    ENDINGS,
+    HTML_ENDINGS,
+    MARKDOWN_ENDINGS,
+    MAX_ELEMENTS,
+    MAX_TEXT_BYTES,
+    TEXT_ENDINGS,
+    TOO_MANY_ELEMENTS,
+)
 from analytics.documents.pdf.conversion import convert_pdf
 from analytics.documents.word import OFFICE_MARKS, word_as_html
 from analytics.errors import InputError
@@ -49,12 +58,20 @@ def read_text(path: Path) -> str:
         raise InputError("The file is not text, or is damaged. Save it as UTF-8.") from None
 
 
+def refuse_too_many(state: StateBlock, *_: object) -> bool:
+    """Runs before each block, as a few bytes of table can stand for thousands of cells."""
+    if len(state.tokens) > MAX_ELEMENTS:
+        raise InputError(TOO_MANY_ELEMENTS)
+    return False
+
+
 def text_as_html(text: str, ending: str) -> str:
     if ending in HTML_ENDINGS:
         return text
     text = re.sub(r"\r\n?", "\n", text).strip("\n")
     is_markdown = ending in MARKDOWN_ENDINGS
     parser = MarkdownIt("commonmark", {"html": is_markdown}).enable(["table", "strikethrough"])
+    parser.block.ruler.before("table", "limit", refuse_too_many)
     if is_markdown:
         return parser.render(re.sub(r"\A---\n(?:[\w-]+:.*\n(?:[ -] .*\n)*)+---\n", "", text))  # Front matter
     if "\n\n" not in text:  # As copied from a word processor: a line for each paragraph

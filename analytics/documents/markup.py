@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, TreeBuilder
 
 import nh3
 
+from analytics.documents.limits import MAX_ELEMENTS, TOO_MANY_ELEMENTS
 from analytics.errors import InputError
 
 MAX_DEPTH = 200
@@ -40,8 +41,11 @@ TOO_DEEP = f"The document's parts are nested more than {MAX_DEPTH} deep. Save it
 
 
 def safe_tree(html: str) -> Element:
+    if html.count("<") > 2 * MAX_ELEMENTS:
+        raise InputError(TOO_MANY_ELEMENTS)
     # Parsing takes time with the square of the depth, so this is asked first.
-    if max(accumulate(-1 if slash else 1 for slash in NESTING.findall(html)), default=0) > MAX_DEPTH:
+    steps = (-1 if slash else 1 for slash in NESTING.findall(html))
+    if max(accumulate(steps, lambda depth, step: max(depth + step, 0), initial=0)) > MAX_DEPTH:
         raise InputError(TOO_DEEP)
     parser = TreeParser()
     clean = nh3.clean(

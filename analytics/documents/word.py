@@ -5,11 +5,14 @@ from pathlib import Path
 
 import mammoth
 
+from analytics.documents.limits import TOO_MANY_ELEMENTS
 from analytics.errors import InputError
+from analytics.formats.content import check_zip_methods
 
 ZIP_MARK, COMPOUND_FILE_MARK = OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 300 * 2**20
 MAX_XML_BYTES = 50 * 2**20
+MAX_XML_TAGS = 2_000_000
 STYLES = """
 p[style-name='Title'] => h1:fresh
 p[style-name='Quote'] => blockquote > p:fresh
@@ -47,9 +50,13 @@ def check_contents(archive: zipfile.ZipFile) -> None:
     members = archive.infolist()
     if not any(member.filename.startswith("word/") for member in members):
         raise InputError("The file is not a Word document. Save it as PDF or .docx.")
-    xml_bytes = sum(member.file_size for member in members if not member.filename.startswith("word/media/"))
+    check_zip_methods(archive)
+    texts = [member for member in members if not member.filename.startswith("word/media/")]
+    xml_bytes = sum(member.file_size for member in texts)
     if xml_bytes > MAX_XML_BYTES or sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
         raise InputError(
             f"The Word file unpacks to more than {MAX_XML_BYTES >> 20} MB of text or "
             f"{MAX_UNPACKED_BYTES >> 20} MB in all. Split it, or save it as PDF."
         )
+    if sum(archive.read(member).count(b"<") for member in texts) > MAX_XML_TAGS:
+        raise InputError(TOO_MANY_ELEMENTS)

@@ -2,6 +2,7 @@
 
 import gzip
 import unicodedata
+import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
@@ -14,6 +15,8 @@ MAX_BYTES = 2 * 2**30
 CHUNK_BYTES = 4 * 2**20
 # Real recordings shrink up to about 50 times; gzip's own ceiling is 1,032.
 MAX_GZIP_RATIO = 300
+# Python unpacks the other methods without a bound on memory.
+ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # The likeliest first: a table of numbers holds too little language to choose by.
 ENCODINGS = [
     "ascii",
@@ -51,6 +54,12 @@ def read_start(path: Path, size: int = 2**16) -> bytes:
 
 def read_bytes(path: Path) -> bytes:
     return b"".join(read_chunks(path))
+
+
+def check_zip_methods(archive: zipfile.ZipFile) -> None:
+    """After this, declared sizes can be trusted: `zipfile` never gives more."""
+    if any(member.compress_type not in ZIP_METHODS for member in archive.infolist()):
+        raise InputError("The file is packed by another method than Deflate. Save or zip it again.")
 
 
 def decode(data: bytes) -> str:

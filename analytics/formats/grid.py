@@ -10,13 +10,13 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Set
 from functools import cached_property
-from itertools import islice
+from itertools import accumulate, islice
 from pathlib import Path
 
 import polars as pl
 
 from analytics.errors import InputError
-from analytics.formats.content import decode, read_bytes, read_start
+from analytics.formats.content import check_zip_methods, decode, read_bytes, read_start
 from analytics.formats.numbers import is_number
 
 Row = list[str]
@@ -24,6 +24,10 @@ Row = list[str]
 HEAD_ROWS = 200
 MAX_COLUMNS = 5000
 MAX_CELLS = 200_000_000
+MAX_LINE_BYTES = 4 * 2**20
+# Short rows are filled up to the header's width, so a small file could make a huge table.
+FREE_CELLS, MAX_CELLS_PER_BYTE = 5_000_000, 4
+SNIFFED_BYTES = 2**19
 MAX_WORKBOOK_BYTES = 2**30
 MAX_SHEET_CELLS = 50_000_000
 SEPARATORS = "\t;,| "
@@ -104,28 +108,38 @@ class Sheet(Grid):
 
 def _check_workbook_size(book: zipfile.ZipFile) -> None:
     """A sheet is loaded as a full rectangle, so one stray cell far down and right could take all memory."""
+    check_zip_methods(book)
     if sum(part.file_size for part in book.infolist()) > MAX_WORKBOOK_BYTES:
         raise InputError("The workbook unpacks to more than 1 GB. Save it as CSV.")
     for name in (name for name in book.namelist() if name.startswith("xl/worksheets/")):
         xml = book.read(name)
-        height = max(map(int, re.findall(rb'row r="(\d{1,9})"', xml)), default=0)
-        columns = {match[1] for match in re.finditer(rb'c r="([A-Z]{2,3})\d', xml)} or {b"Z"}
+        columns = {match[1].upper() for match in re.finditer(rb""" r=["']([A-Za-z]{2,9})\d""", xml)} or {b"Z"}
         width = max(sum((letter - 64) * 26**place for place, letter in enumerate(c[::-1])) for c in columns)
-        if height * width > MAX_SHEET_CELLS:
+        max_height = MAX_SHEET_CELLS // width
+        far_rows = re.finditer(rb""" r=["'][A-Za-z]*(\d{%d,12})""" % len(str(max_height)), xml)
+        if any(int(match[1]) > max_height for match in far_rows):
             raise InputError(f"A sheet spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
 
 
 class DelimitedText(Grid):
     def __init__(self, utf8: bytes, known_keys: Set[str] = frozenset()) -> None:
         self._data = utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-        start = "".join(islice(self._lines(0), HEAD_ROWS))
+        if self._data.endswith(b"\n\n"):
+            self._data = self._data.rstrip(b"\n") + b"\n"
+        first_lines = list(islice(io.BytesIO(self._data), HEAD_ROWS))
+        if max(map(len, first_lines), default=0) > MAX_LINE_BYTES:
+            raise InputError(f"The file is no table: one line is over {MAX_LINE_BYTES >> 20} MB long.")
+        sniffed = sum(end <= SNIFFED_BYTES for end in accumulate(map(len, first_lines)))
+        start = b"".join(first_lines[: sniffed + 1]).decode()
         self._separator = max(
             SEPARATORS, key=lambda mark: (_known(start, mark, known_keys), _fit(start, mark))
         )
         self.head, self._offsets = [], [0]
         buffer = io.BytesIO(self._data)
         for row in islice(_split((line.decode() for line in buffer), self._separator), HEAD_ROWS):
-            self.head.append([cell.strip() for cell in row])
+            if "".join(row[MAX_COLUMNS:]).strip():
+                raise InputError(f"The table has more than {MAX_COLUMNS:,} columns.")
+            self.head.append([cell.strip() for cell in row[:MAX_COLUMNS]])
             self._offsets.append(buffer.tell())
 
     def _height(self) -> int:
@@ -137,6 +151,8 @@ class DelimitedText(Grid):
         return (line.decode() for line in buffer)
 
     def _cells(self, first_row: int, width: int, columns: list[int]) -> pl.DataFrame:
+        if self._height() * len(columns) > FREE_CELLS + MAX_CELLS_PER_BYTE * len(self._data):
+            raise InputError("Most rows of the table have far fewer cells than its header.")
         offset = self._offsets[first_row]
         if self._separator != " " and offset < len(self._data):
             lines = pl.read_lines(self._data).to_series()[self._data.count(b"\n", 0, offset) :]

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from analytics.errors import InputError
 
 MISSING = ["", ".", "-", "--", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "undefined"]
+_OFF_SCALE = 1e100  # As good as infinite: arithmetic on it would overflow
 _SPACING = r"[\s'’]"
 _COULD_BE_GROUPED = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _MILLIONS = r"^[-+]?\d{1,3}([.,]\d{3}){2,}$"
@@ -49,7 +50,7 @@ def parse_numbers(cells: pl.Series, table_decimal: str | None, row_numbers: pl.S
         )
         raise InputError(f"Row {row_numbers[row]} of column “{cells.name}” holds “{cell}”, which {fault}.")
     numbers = values.to_numpy(writable=True)
-    numbers[np.isinf(numbers)] = np.nan
+    numbers[np.abs(numbers) > _OFF_SCALE] = np.nan
     return numbers
 
 

@@ -132,13 +132,8 @@ def table_at(
     """
     header = list(grid.head[header_row] if names is None else names)
     first_rows = grid.head[header_row + 1 :]
-    while (
-        names is None
-        and header
-        and not header[-1]
-        and not any(any(row[len(header) - 1 :]) for row in first_rows)
-    ):
-        header.pop()
+    if names is None:
+        del header[max(map(_used_width, (header, *first_rows))) :]
     kept = {i: name for i, name in enumerate(distinct_names(header)) if not i or not keep or keep(name)}
     cells = grid.cells(header_row + 1, len(header), list(kept))
     # Joined exports repeat their header.
@@ -152,11 +147,16 @@ def table_at(
     return Table(cells.filter(used), header, grid.head[: max(header_row, 0)], row_numbers, decimal)
 
 
+def _used_width(row: Row) -> int:
+    return next((width for width in range(len(row), 0, -1) if row[width - 1]), 0)
+
+
 def distinct_names(header: Iterable[str]) -> list[str]:
     names: dict[str, None] = {}
     uses: Counter[str] = Counter()
     for position, written in enumerate(header, 1):
-        name = base = written or f"column {position}"
+        is_pattern = written == "*" or (written[:1], written[-1:]) == ("^", "$")  # to Polars
+        name = base = f"({written})" if is_pattern else written or f"column {position}"
         while name in names:
             uses[base] += 1
             name = f"{base} ({uses[base] + 1})"

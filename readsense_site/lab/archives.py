@@ -15,6 +15,7 @@ from django.db.models import Q, Sum
 from django.template.defaultfilters import filesizeformat, pluralize
 
 from analytics.errors import InputError
+from analytics.formats.content import ZIP_METHODS
 from readsense_site.lab import files, limits, uploads
 from readsense_site.lab.models import Upload
 from readsense_site.lab.paths import clean_path, is_clutter, unpacked_paths
@@ -23,8 +24,6 @@ from readsense_site.lab.studies import touch
 DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
 TOO_MANY_FILES = f"The zip holds more than {limits.ZIP_MEMBERS:,} files. Send it in parts."
 WORKBOOK_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
-# Python unpacks the other methods without a bound on memory.
-METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 
 
 def is_archive(path: Path) -> bool:
@@ -118,7 +117,7 @@ def _stage(
 def _extract(archive: zipfile.ZipFile, info: zipfile.ZipInfo, content: IO[bytes]) -> None:
     if info.flag_bits & 1:
         raise InputError("It is locked with a password. Unpack the zip and upload its files.")
-    if info.compress_type not in METHODS:
+    if info.compress_type not in ZIP_METHODS:
         raise InputError("It is packed by another method than Deflate. Unpack the zip and upload its files.")
     if info.file_size > limits.FILE_BYTES:
         raise InputError(f"It is larger than {filesizeformat(limits.FILE_BYTES)}. Export it in parts.")

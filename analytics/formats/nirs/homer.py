@@ -1,5 +1,6 @@
 """Homer's .nirs: a MATLAB file of intensities `d`, times `t`, a probe `SD` and marker columns `s`."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,8 @@ import numpy as np
 from analytics.errors import InputError
 from analytics.formats.nirs.channels import Column, Probe, assemble, markers_from_pulses
 from analytics.nirs.recording import Marker, NirsRecording
+
+MAX_CONDITIONS = 2000
 
 
 def is_homer(variables: dict[str, Any]) -> bool:
@@ -46,9 +49,14 @@ def read_homer(variables: dict[str, Any]) -> NirsRecording:
 
 def _read_markers(variables: dict[str, Any], time_s: np.ndarray) -> list[Marker]:
     marks = variables.get("s", [])
-    marks = np.asarray(marks.toarray() if hasattr(marks, "toarray") else marks, float)
-    if marks.shape[:1] != time_s.shape:
+    if np.shape(marks)[:1] != time_s.shape:
         return []
+    if math.prod(np.shape(marks)[1:]) > MAX_CONDITIONS:
+        raise InputError(f"The Homer file has more than {MAX_CONDITIONS:,} conditions.")
+    if hasattr(marks, "toarray"):
+        marks.check_format()  # Or a wrong index would write outside the array
+        marks = marks.toarray()
+    marks = np.asarray(marks, float)
     conditions = marks.reshape(time_s.size, -1).T
     names = [str(name) for name in np.atleast_1d(variables.get("CondNames", []))]
     if len(names) != len(conditions):

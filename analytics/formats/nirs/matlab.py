@@ -1,6 +1,7 @@
 """The variables of a MATLAB file, as arrays, strings, lists and dicts."""
 
 import io
+import math
 import struct
 import zlib
 from typing import Any
@@ -12,7 +13,12 @@ from analytics.errors import InputError
 MATLAB_SIGNATURE = b"MATLAB "
 MAX_UNPACKED_BYTES = 2**30
 MAX_NESTING = 8
-HEADER_BYTES, COMPRESSED_TAG = 128, 15
+HEADER_BYTES, TAG_BYTES = 128, 8
+# Types of element, and classes of array, as the MAT-file format numbers them.
+ARRAY, COMPRESSED = 14, 15
+PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+SHAPELESS_CLASSES = {5, 17}  # Sparse and opaque: their room says nothing of their shape
+DAMAGED = "The MATLAB file is damaged or cut short."
 
 
 def load_matlab(data: bytes) -> dict[str, Any]:
@@ -20,33 +26,56 @@ def load_matlab(data: bytes) -> dict[str, Any]:
         from analytics.formats.nirs.hdf5 import open_hdf5
 
         with open_hdf5(io.BytesIO(data)) as file:
-            return _from_group(file, 0)
+            return _from_group(file, 0, set())
     from scipy.io import loadmat
     from scipy.io.matlab import MatReadError
 
     try:
-        if _unpacked_bytes(data) > MAX_UNPACKED_BYTES:
-            raise InputError("The MATLAB file unpacks to more than 1 GB. Export the recording in parts.")
-        variables = loadmat(io.BytesIO(data), simplify_cells=True)
+        variables = loadmat(io.BytesIO(_unpacked(data)), simplify_cells=True)
     except (MatReadError, zlib.error, struct.error) as error:
-        raise InputError("The MATLAB file is damaged or cut short.") from error
+        raise InputError(DAMAGED) from error
     return {name: value for name, value in variables.items() if not name.startswith("__")}
 
 
-def _unpacked_bytes(data: bytes) -> int:
-    """As the variables declare it, before any is unpacked."""
-    tag = struct.Struct("<II" if data[HEADER_BYTES - 2 : HEADER_BYTES] == b"IM" else ">II")
-    offset, total = HEADER_BYTES, 0
-    while offset + tag.size <= len(data):
-        kind, size = tag.unpack_from(data, offset)
-        offset += tag.size
-        if kind == COMPRESSED_TAG:
-            total += tag.unpack(zlib.decompressobj().decompress(data[offset : offset + 4096], tag.size))[1]
-        offset += size
-    return total
+def _unpacked(data: bytes) -> bytes:
+    """The file with its variables unpacked and checked. SciPy believes every size and type that it reads."""
+    order = "<" if data[HEADER_BYTES - 2 : HEADER_BYTES] == b"IM" else ">"
+    parts, offset, left_bytes = [data[:HEADER_BYTES]], HEADER_BYTES, MAX_UNPACKED_BYTES
+    while offset + TAG_BYTES <= len(data):
+        kind, size = struct.unpack_from(f"{order}II", data, offset)
+        variable = data[offset : (offset := offset + TAG_BYTES + size)]
+        if kind == COMPRESSED:
+            packed = variable[TAG_BYTES:]
+            _, size = struct.unpack(f"{order}II", zlib.decompressobj().decompress(packed, TAG_BYTES))
+            if (left_bytes := left_bytes - size) < 0:
+                raise InputError("The MATLAB file unpacks to more than 1 GB. Export the recording in parts.")
+            variable = zlib.decompressobj().decompress(packed, TAG_BYTES + size)
+        _check_elements(variable, order)
+        parts.append(variable)
+    return b"".join(parts)
 
 
-def _from_group(group: Any, depth: int) -> dict[str, Any]:
+def _check_elements(variable: bytes, order: str) -> None:
+    """An array's parts follow its tag, so one pass meets every level."""
+    offset = 0
+    while offset + TAG_BYTES <= len(variable):
+        kind, size = struct.unpack_from(f"{order}II", variable, offset)
+        offset += TAG_BYTES
+        if kind >> 16:  # Up to four bytes lie within the tag
+            kind, size = kind & 0xFFFF, 0
+        if kind == ARRAY and size:
+            flags, _, _, shape_bytes = struct.unpack_from(f"{order}4I", variable, offset + TAG_BYTES)
+            if flags & 0xFF not in SHAPELESS_CLASSES:
+                shape = struct.unpack_from(f"{order}{min(shape_bytes // 4, 32)}I", variable, offset + 24)
+                if math.prod(shape) > len(variable):
+                    raise InputError(DAMAGED)
+        elif kind != ARRAY and (kind not in PLAIN_TYPES or offset + size > len(variable)):
+            raise InputError(DAMAGED)
+        else:
+            offset += size + -size % TAG_BYTES
+
+
+def _from_group(group: Any, depth: int, seen: set[Any]) -> dict[str, Any]:
     """Version 7.3 is HDF5, with structs as groups and every array transposed."""
     import h5py
 
@@ -54,11 +83,14 @@ def _from_group(group: Any, depth: int) -> dict[str, Any]:
 
     if depth > MAX_NESTING:
         raise InputError(f"The MATLAB file nests structs more than {MAX_NESTING} deep.")
+    if group.id in seen:  # Links could make a few structs stand for billions
+        raise InputError(DAMAGED)
+    seen.add(group.id)
 
     def value(parent: Any, name: str, in_cell: bool = False) -> Any:
         node = parent[name]
         if isinstance(node, h5py.Group):
-            return _from_group(node, depth + 1)
+            return _from_group(node, depth + 1, seen)
         array = np.empty(0) if node.attrs.get("MATLAB_empty") else read_array(parent, name).T
         if node.attrs.get("MATLAB_class") == b"char":
             return "".join(chr(int(code)) for code in array.ravel())

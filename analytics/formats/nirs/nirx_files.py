@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from analytics.errors import InputError
-from analytics.formats.content import read_bytes, read_start
+from analytics.formats.content import CHUNK_BYTES, MAX_GZIP_RATIO, check_zip_methods, read_bytes, read_start
 
 MAX_PART_BYTES = 2**30
 # Aurora also writes the recording as these, which are complete by themselves.
@@ -75,8 +75,12 @@ def _in_zip(path: Path) -> list[NirxBundle]:
     def read(name: str) -> bytes:
         try:
             with zipfile.ZipFile(path) as archive:
-                if archive.getinfo(name).file_size > MAX_PART_BYTES:
-                    raise InputError("A file in the zip unpacks to more than 1 GB.")
+                check_zip_methods(archive)
+                allowed_bytes = min(MAX_PART_BYTES, CHUNK_BYTES + MAX_GZIP_RATIO * path.stat().st_size)
+                if archive.getinfo(name).file_size > allowed_bytes:
+                    raise InputError(
+                        f"A file in the zip unpacks to over 1 GB, or {MAX_GZIP_RATIO} times the zip's size."
+                    )
                 return archive.read(name)
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError) as error:
             raise InputError("The zip file is damaged or locked.") from error

@@ -20,6 +20,7 @@ from readsense_site.lab.models import Picture, Upload, WordBoxes
 PICTURE_START = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM.{4}\0{4}|II\*\0|MM\0\*")
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 MAX_PICTURE_SIDE_PX = 16_384
+TOO_LARGE_PICTURE = f"The picture has more than {MAX_PICTURE_SIDE_PX:,} pixels a side, or 178 million in all."
 PREVIEW_CHARACTERS = 40
 
 
@@ -86,10 +87,12 @@ def _picture(path: Path) -> Material:
         with Image.open(path, formats=PICTURE_FORMATS) as image:
             image.verify()
             (width, height), content_type = image.size, image.get_format_mimetype()
-    except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+    except Image.DecompressionBombError:
+        raise InputError(TOO_LARGE_PICTURE) from None
+    except (OSError, SyntaxError, ValueError) as error:
         raise InputError("The picture is damaged, or is not PNG, JPEG, GIF, WebP or BMP.") from error
     if max(width, height) > MAX_PICTURE_SIDE_PX:
-        raise InputError(f"The picture is more than {MAX_PICTURE_SIDE_PX:,} pixels wide or high.")
+        raise InputError(TOO_LARGE_PICTURE)
     facts = {"content_type": content_type, "width_px": width, "height_px": height}
     return Material(f"Picture, {width} × {height} pixels", partial(_keep_picture, facts))
 

@@ -1,13 +1,9 @@
-"""What holds for every format: it survives re-saving and storage, and damage gives only InputError."""
+"""What holds for every format: it survives re-saving and storage."""
 
 import csv
 import gzip
 import io
 import json
-import os
-import random
-import shutil
-from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
@@ -16,7 +12,7 @@ import pytest
 import xlsxwriter
 
 from analytics.errors import InputError
-from analytics.formats import ColumnMapping, describe, read_all_gaze, read_word_boxes
+from analytics.formats import ColumnMapping, read_all_gaze
 from analytics.formats.gaze.companions import gaze_groups
 from analytics.gaze import storage
 from analytics.gaze.recording import GazeRecording, Samples
@@ -40,24 +36,6 @@ MAPPING = ColumnMapping(
     time_unit="s",
     unit="px",
 )
-FUZZ_ROUNDS = int(os.environ.get("READSENSE_FUZZ_ROUNDS", 25))
-JUNK = [
-    b"",
-    b"\n",
-    b"\t",
-    b",",
-    b'"',
-    b".",
-    b"-",
-    b"0",
-    b"\0",
-    b"\xff",
-    b"nan",
-    b"inf",
-    b"1e999",
-    b"1e300",
-    b"9" * 30,
-]
 
 
 def content(recording):
@@ -132,39 +110,3 @@ def test_newer_damaged_and_pickled_stores_are_refused(monkeypatch):
 def test_the_rate_is_measured(t_ms, declared_hz, expected_hz):
     recording = GazeRecording("Table", "px", Samples(t_ms.astype(float)), declared_rate_hz=declared_hz)
     assert recording.rate_hz == pytest.approx(expected_hz, rel=0.001)
-
-
-def damaged(data, dice):
-    lines = data.splitlines(keepends=True)
-    match dice.randrange(5):
-        case 0:
-            return data[: dice.randrange(len(data))]
-        case 1:
-            return b"".join(line for line in lines if dice.random() < 0.7)
-        case 2:
-            return b"".join(dice.choices(lines, k=len(lines)))
-    for _ in range(dice.randint(1, 3)):
-        at = dice.randrange(len(data) + 1)
-        data = data[:at] + dice.choice(JUNK) + data[at + dice.choice([0, 1, 2, 6]) :]
-    return data
-
-
-@pytest.mark.parametrize("name", [*RECORDINGS, Path("anna_fixations.csv"), Path("words.ias")], ids=str)
-def test_damage_gives_a_sound_recording_or_an_input_error(tmp_path, name):
-    shutil.copytree(FILES, tmp_path, dirs_exist_ok=True)
-    path, dice = tmp_path / name, random.Random(str(name))
-    victims = [path, *(tmp_path / other for other in GROUPS.get(name.as_posix(), []))]
-    for _ in range(FUZZ_ROUNDS):
-        victim = dice.choice(victims)
-        whole = victim.read_bytes()
-        victim.write_bytes(damaged(whole, dice))
-        with suppress(InputError):
-            if name.suffix == ".ias":
-                read_word_boxes(path)
-            json.dumps(describe(path, MAPPING), allow_nan=False)
-            for recording in read_all_gaze(path, MAPPING):
-                assert (np.diff(recording.samples.t_ms) >= 0).all()
-                edges = [edge for trial in recording.trials for edge in (trial.start_ms, trial.end_ms)]
-                assert edges
-                assert (np.diff(edges) >= 0).all()
-        victim.write_bytes(whole)

@@ -127,3 +127,21 @@ def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):
 )
 def test_a_few_letters_are_enough_to_keep_a_name(tmp_path, name, encoding):
     assert read_table(write(tmp_path, f"a,b\n{name},1\n".encode(encoding))).text("a")[0] == name
+
+
+@pytest.mark.parametrize("name", ["*", "^a$", "^.*$"])
+def test_a_column_name_is_never_taken_for_a_pattern(tmp_path, name):
+    (path := tmp_path / "a.csv").write_text(f"a,{name}\n1,2\n3,4\n")
+    table = read_table(path)
+    assert (table.header[1], table.text(name).to_list(), list(table.numbers(name))) == (
+        name,
+        ["2", "4"],
+        [2, 4],
+    )
+
+
+def test_a_refusal_stays_one_short_line_whatever_it_quotes(tmp_path):
+    (path := tmp_path / "a.csv").write_text(f'a,"b\n\x1b{"c" * 9000}"\n1,2\n3,x\n')
+    table = read_table(path)
+    with pytest.raises(InputError, match=r"\ARow 3 of column “b c{1,500}…c{1,500}” holds “x”"):
+        table.numbers(table.columns[1])

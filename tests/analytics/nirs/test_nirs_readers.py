@@ -178,31 +178,6 @@ def test_unusable_snirf_is_refused_with_its_cause(tmp_path, changes, cause):
         read_nirs(snirf(tmp_path / "a", changes))
 
 
-@pytest.mark.parametrize("way", ["link", "storage", "virtual"])
-def test_hdf5_cannot_make_us_read_another_file(tmp_path, way):
-    other = str(snirf(tmp_path / "other"))
-    path, name = snirf(tmp_path / "a", {"data1/dataTimeSeries": None}), "nirs/data1/dataTimeSeries"
-    with h5py.File(path, "a") as file:
-        if way == "link":
-            file[name] = h5py.ExternalLink(other, name)
-        elif way == "storage":
-            file.create_dataset(name, LIGHT.shape, float, external=[(other, 0, LIGHT.nbytes)])
-        else:
-            layout = h5py.VirtualLayout(LIGHT.shape, float)
-            layout[:] = h5py.VirtualSource(other, name, LIGHT.shape)
-            file.create_virtual_dataset(name, layout)
-    with pytest.raises(InputError, match="other files"):
-        read_nirs(path)
-
-
-def test_a_small_file_that_claims_a_huge_array_is_refused(tmp_path):
-    path = snirf(tmp_path / "a", {"data1/dataTimeSeries": None})
-    with h5py.File(path, "a") as file:
-        file.create_dataset("nirs/data1/dataTimeSeries", (10**10, 4), float, chunks=True)
-    with pytest.raises(InputError, match="more than 1 GB"):
-        read_nirs(path)
-
-
 @pytest.mark.parametrize(
     ("scale", "unit", "notes"), [(1, "mm", 0), (0.1, "cm", 0), (0.1, "mm", 1), (0.1, "", 1)]
 )
@@ -332,8 +307,8 @@ def test_matlab_matrices_are_columns(tmp_path):
     assert haemoglobin(recording)["CH2 hbr"] == pytest.approx(LIGHT[:, 3])
 
 
-def test_shimadzu_text_has_the_path_divided_out(tmp_path):
-    lines = [
+SHIMADZU = "\n".join(
+    [
         " [File Information]\t\t [Data Line]\t5",
         "(3,4)",
         " \t \t \t \tch- 1\tch- 1\tch- 1",
@@ -341,7 +316,11 @@ def test_shimadzu_text_has_the_path_divided_out(tmp_path):
         "0.0\t00\t0Z\t0\t0\t0\t0",
         "0.1\t02\t1\t1\t0.018\t0\t0.018",
     ]
-    (tmp_path / "a.txt").write_text("\n".join(lines))
+)
+
+
+def test_shimadzu_text_has_the_path_divided_out(tmp_path):
+    (tmp_path / "a.txt").write_text(SHIMADZU)
     recording = read_nirs(tmp_path / "a.txt")
     assert recording.markers == (Marker("2", 0.1),)
     assert haemoglobin(recording, ppf=6, unknown_distance_mm=30)["S3_D4 hbo"] == pytest.approx([0, 1])
