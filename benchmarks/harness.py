@@ -43,11 +43,14 @@ def npm_peer(name: str, version: str) -> Path:
     return package
 
 
-def launch_chromium(playwright: Playwright, *flags: str) -> Browser:
-    """The browser named by READSENSE_CHROMIUM, else one on PATH, else Playwright's own."""
+def chromium_path() -> str | None:
+    """The browser named by READSENSE_CHROMIUM, else one on PATH, else None for Playwright's own."""
     names = [os.environ.get("READSENSE_CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    executable = next(filter(None, map(shutil.which, names)), None)
-    return playwright.chromium.launch(executable_path=executable, args=["--disable-quic", *flags])
+    return next(filter(None, map(shutil.which, names)), None)
+
+
+def launch_chromium(playwright: Playwright, *flags: str) -> Browser:
+    return playwright.chromium.launch(executable_path=chromium_path(), args=["--disable-quic", *flags])
 
 
 def report(figures: Mapping[str, object]) -> None:

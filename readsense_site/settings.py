@@ -68,6 +68,7 @@ INSTALLED_APPS = [
     "readsense_site.demo",
     "readsense_site.operations",
     "readsense_site.privacy",
+    "readsense_site.lti",
     "readsense_site.profiles",
     "readsense_site.teaching",
     "readsense_site.predictions",
@@ -86,6 +87,7 @@ INSTALLED_APPS = [
     "allauth.account",
     "allauth.socialaccount",
     "allauth.socialaccount.providers.openid_connect",
+    "lti_tool",
     "rest_framework",
     "drf_spectacular",
     "drf_spectacular_sidecar",
@@ -112,6 +114,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "readsense_site.lti.middleware.SignInThroughLms",
     "readsense_site.rosters.middleware.KeepToCourse",
     "readsense_site.privacy.access_log.LogAccess",
 ]

@@ -18,6 +18,7 @@ APPS = [
     "predictions",
     "terms",
     "privacy",
+    "lti",
     "dashboards",
     "api",
 ]

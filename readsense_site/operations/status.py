@@ -61,7 +61,8 @@ def queue_status(queue: Queue) -> QueueStatus:
     now_s = time.time()
     is_running = Q(lease_until_s__gte=now_s)
     figures = Job.objects.filter(kind__in=kinds_in(queue), has_failed=False).aggregate(
-        waiting=Count("pk", filter=~is_running),
+        # Not those planned for much later, such as each course's next sync with its LMS.
+        waiting=Count("pk", filter=~is_running & Q(not_before_s__lt=now_s + 1800)),
         running=Count("pk", filter=is_running),
         # A hurried job's time is 0.
         due_s=Min("not_before_s", filter=~is_running & Q(not_before_s__range=(1, now_s))),

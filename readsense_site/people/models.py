@@ -8,6 +8,7 @@ from django.utils import timezone
 
 NAME_CHARACTERS = 150
 OIDC_ISSUER = "oidc:"  # Before the issuer of a single sign-on identity
+LMS_ADDRESS_ENDING = "@lms.invalid"  # Of the placeholder that an account from an LMS has
 INVITATION_LIFETIME = timedelta(days=7)
 
 
@@ -71,6 +72,14 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return str(self.person)
+
+    @property
+    def is_from_lms(self) -> bool:
+        return (self.email or "").endswith(LMS_ADDRESS_ENDING)
+
+    @property
+    def shown_address(self) -> str:
+        return "" if self.is_from_lms else self.email or ""
 
 
 def invitation_expiry() -> datetime:

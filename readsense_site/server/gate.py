@@ -9,8 +9,10 @@ from django.urls import ResolverMatch
 from rest_framework.exceptions import APIException, NotAuthenticated
 from rest_framework.request import Request
 
+from analytics.errors import InputError
 from readsense_site.courses.access import staff_member
 from readsense_site.lab.access import own_study
+from readsense_site.lti.launches import Arrival
 from readsense_site.people.api_tokens import BearerAuthentication
 from readsense_site.people.models import User
 from readsense_site.tracking.tokens import token_holder
@@ -23,6 +25,8 @@ def check_sender(request: HttpRequest, route: ResolverMatch, start: bytes) -> No
     """A member of the study, staff of the course, or on any other route an administrator."""
     if route.view_name == "tracking:snapshot":
         return _check_token(start)
+    if route.view_name == "lti:choose":
+        return _check_launch(route.kwargs["code"])
     user = _sender(request)
     try:
         if "study_id" in route.kwargs:
@@ -44,6 +48,13 @@ def _sender(request: HttpRequest) -> User:
     except APIException as error:
         raise BodyRefused(error.status_code, "token", str(error.detail)) from None
     return user
+
+
+def _check_launch(code: str) -> None:
+    try:
+        Arrival(code).course_to_choose_in()
+    except InputError as error:
+        raise BodyRefused(403, "token", str(error)) from None
 
 
 def _check_token(start: bytes) -> None:

@@ -1,5 +1,6 @@
 """A copy holds what staff made, and nothing that came from students."""
 
+from collections.abc import Iterable
 from copy import copy
 from typing import Any, TypeVar
 
@@ -30,23 +31,33 @@ def copy_course(course: Course, title: str, instructor: Person) -> Course:
     new.save()
     for site in course.sites.all():
         new.sites.create(origin=site.origin)
-    topics = list(course.topics.all())
+    # Other pages are known only from students' visits, and even their addresses may name a student.
+    made_by_staff = Q(snapshots__is_accepted=True) | Q(questions__isnull=False) | ~Q(title="")
+    copy_pages(course.pages.filter(made_by_staff).distinct(), list(course.topics.all()), new)
+    return new
+
+
+@transaction.atomic
+def copy_reading(page: Page, course: Course) -> Page:
+    """One reading with its questions and the topics under its headings, into a course that exists."""
+    copy_pages([page], list(page.course.topics.filter(heading__page=page)), course)
+    return course.pages.get(origin=page.origin, path=page.path)
+
+
+def copy_pages(pages: Iterable[Page], topics: list[Topic], new: Course) -> None:
     topic_ids = save_copies(Topic, {topic.pk: twin(topic, course=new, heading=None) for topic in topics})
-    levels = TopicLevel.objects.filter(topic__course=course)
+    levels = TopicLevel.objects.filter(topic__in=topics)
     TopicLevel.objects.bulk_create(
         TopicLevel(topic_id=topic_ids[each.pk], level=each.level) for each in levels
     )
     block_ids: NewIds = {}
-    # Other pages are known only from students' visits, and even their addresses may name a student.
-    made_by_staff = Q(snapshots__is_accepted=True) | Q(questions__isnull=False) | ~Q(title="")
-    for page in course.pages.filter(made_by_staff).distinct():
+    for page in pages:
         block_ids |= copy_page(page, new, topic_ids)
     headed = [Topic(pk=topic_ids[topic.pk], heading_id=block_ids.get(topic.heading_id)) for topic in topics]
     Topic.objects.bulk_update(headed, ["heading"], batch_size=100)
-    new.topics.filter(blocks=None, name="").delete()
+    new.topics.filter(pk__in=topic_ids.values(), blocks=None, name="").delete()
     changes.topics_changed(new.pk)
     changes.class_changed(new)
-    return new
 
 
 def copy_page(page: Page, course: Course, topic_ids: NewIds) -> NewIds:

@@ -55,5 +55,5 @@ def test_a_copy_starts_at_the_latest_version_and_outlives_the_original(
 
 
 def test_every_field_of_a_course_is_either_copied_or_its_own():
-    own = {"id", "title", "key", "join_code", "signing_secret"}
+    own = {"id", "title", "key", "join_code", "signing_secret", "removals"}
     assert {field.name for field in Course._meta.fields} == own | set(SETTINGS)

@@ -70,7 +70,7 @@ def change(request: SignedInRequest, user: User) -> bool:
     action, form = request.POST.get("action"), RolesForm(request.POST)
     if action in ("activate", "deactivate"):
         accounts.set_active(user, action == "activate", request.user)
-    elif not user.email or not user.is_active:
+    elif not user.shown_address or not user.is_active:
         raise InputError("Only an active account with an address can have roles or a sign-in link.")
     elif action == "link":
         accounts.reset_sign_in(user, request.user)

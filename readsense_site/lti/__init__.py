@@ -1,0 +1,1 @@
+"""Opening ReadSense from a learning management system (LMS), by LTI 1.3."""
