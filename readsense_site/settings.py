@@ -58,8 +58,8 @@ PROXY_NETWORKS = env.list("READSENSE_PROXY_NETWORKS", default=["127.0.0.0/8", ":
 PROXY_COUNT = max(env.int("READSENSE_PROXY_COUNT", default=1), 1)
 # The snippet's sign-in pop-up must keep its opener through the sign-in pages.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
-# web.limits caps each body before Django reads it.
-DATA_UPLOAD_MAX_MEMORY_SIZE = None
+# web.limits caps each body. This is the part of it that may be held in memory: all but files.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 32 * 2**20
 DATA_UPLOAD_MAX_NUMBER_FILES = 400
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 6_000  # A tick for each block of the longest page
 

@@ -43,6 +43,14 @@ def test_every_upload_needs_its_sender_and_keeps_its_limit(site, world):
     assert {"readings:list", "readings:edit", "rosters:upload", "lab:api_uploads"} <= tried
 
 
+def test_a_large_upload_cannot_fill_memory_with_a_plain_field(client, world):
+    client.force_login(world.researcher)
+    assert (
+        client.post(reverse("lab:upload", args=[new_study(world).pk]), {"paths": "x" * 2**25}).status_code
+        == 400
+    )
+
+
 def test_a_browser_is_told_on_a_page(site, world):
     status, page = answer(site, reverse("rosters:upload", args=[world.course.pk]), 2**30, Accept="text/html")
     assert status == 413
