@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from analytics.errors import InputError
@@ -24,6 +25,7 @@ class ChannelSearchKNN(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         features, y = validate_data(self, X, y, allow_nd=True)
+        check_classification_targets(y)
         self.classes_, self.labels_ = np.unique(y, return_inverse=True)
         if self.classes_.size > MAX_CLASSES:
             raise InputError(f"The search tells at most {MAX_CLASSES} classes apart.")

@@ -12,6 +12,9 @@ from analytics.errors import InputError
 from analytics.evaluation.anova import screen_indicators
 from analytics.evaluation.missing import centre_and_scale, known_mean
 
+RELAXATION = 1.6  # Boyd and others (2011), section 3.4.3
+BALANCING_STEPS = 200  # after which the step size is fixed, as the proof of convergence asks
+
 
 class MTJLRegressor(RegressorMixin, BaseEstimator):
     """Minimises  sum_i |X_i w_i + b_i - y|^2 + alpha sum_i |w_i|^2 + gamma |W|_*  (the paper's equation 4).
@@ -20,7 +23,8 @@ class MTJLRegressor(RegressorMixin, BaseEstimator):
     all NaN is missing, and a single NaN counts as that trial's mean. A person's estimate is the mean over the
     trials that they have.
 
-    It iterates equations 7 to 9 until the duality gap proves the objective within `tol` of the optimum.
+    The paper's reweighting (equations 7 to 9) takes hundreds of steps once W loses rank. This reaches the
+    same optimum by ADMM, and stops when the duality gap proves the objective within `tol` of it.
     """
 
     def __init__(
@@ -52,7 +56,7 @@ class MTJLRegressor(RegressorMixin, BaseEstimator):
         design = np.nan_to_num(trials - self.trial_means_).transpose(1, 0, 2)
         self.coef_, self.objective_ = self._solve(design, np.nan_to_num(targets - target_means).T)
         self.intercept_ = target_means - np.sum(self.trial_means_ * self.coef_, axis=1)
-        self.n_iter_ = self.objective_.size
+        self.n_iter_ = self.objective_.size - 1
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -82,31 +86,42 @@ class MTJLRegressor(RegressorMixin, BaseEstimator):
         return float(np.mean(self.intercept_ + np.sum(self.trial_means_ * self.coef_, axis=1)))
 
     def _solve(self, design: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The weights (trials, indicators), and the objective after each iteration."""
-        identity = np.eye(design.shape[2])
+        """The weights (trials, indicators), and the lowest objective so far, from before the first step."""
         gram = design.transpose(0, 2, 1) @ design
         # The floor keeps a trial with fewer people than indicators solvable when alpha is 0.
-        gram += max(self.alpha, 1e-12 * gram.max(), 1e-100) * identity
-        inverse = np.linalg.inv(gram)
+        gram += max(self.alpha, 1e-12 * gram.max(), 1e-100) * np.eye(design.shape[2])
         moments, total = (targets[:, None] @ design)[:, 0], np.sum(targets**2)
-        reweighting, smoothing, bound, objectives = identity, np.inf, 0.0, []
-        for _ in range(self.max_iter):
-            weights = np.linalg.solve(gram + self.gamma * reweighting, moments[:, :, None])[:, :, 0]
-            _, singular, directions = np.linalg.svd(weights, full_matrices=len(weights) < len(identity))
-            slope = moments - (gram @ weights[:, :, None])[:, :, 0]
-            objectives.append(total - np.sum(weights * (moments + slope)) + self.gamma * singular.sum())
-            # Any matrix with no singular value above gamma / 2 gives a lower bound on the optimum.
-            left, sizes, right = np.linalg.svd(slope, full_matrices=False)
-            rest = moments - (left * np.minimum(sizes, self.gamma / 2)) @ right
-            bound = max(bound, total - np.sum(rest[:, None] @ inverse @ rest[:, :, None]))
-            gap = objectives[-1] - bound
-            if gap <= self.tol * bound + 1e-14 * total or not self.gamma:
+        spectra, bases = np.linalg.eigh(gram)
+
+        def ridge(right: np.ndarray, extra: float = 0.0) -> np.ndarray:
+            """Each trial's (gram + extra I)^-1 right."""
+            return np.einsum("tij,tj->ti", bases, (right[:, None] @ bases)[:, 0] / (spectra + extra))
+
+        def curvature(step: np.ndarray) -> float:
+            return float(np.sum((step[:, None] @ gram)[:, 0] * step))
+
+        weights, multiplier = ridge(moments), np.zeros_like(moments)
+        rho, bound = float(np.median(spectra)), 0.0
+        lowest, best, objectives = total, np.zeros_like(moments), [total]
+        for step in range(self.max_iter):
+            fitted, before = ridge(moments + rho * weights - multiplier, rho), weights
+            relaxed = before + RELAXATION * (fitted - before)
+            left, sizes, right = np.linalg.svd(relaxed + multiplier / rho, full_matrices=False)
+            sizes = np.maximum(sizes - self.gamma / (2 * rho), 0)
+            weights = (left * sizes) @ right
+            multiplier += rho * (relaxed - weights)
+            objective = total - 2 * np.sum(weights * moments) + curvature(weights) + self.gamma * sizes.sum()
+            if objective < lowest:
+                lowest, best = objective, weights
+            objectives.append(lowest)
+            # No singular value of the multiplier exceeds gamma / 2, so it bounds the optimum from below.
+            rest = moments - multiplier
+            bound = max(bound, total - np.sum(rest * ridge(rest)))
+            if lowest - bound <= self.tol * bound + 1e-14 * total:
                 break
-            # W W^T is often singular. A fixed epsilon stalls short of the optimum, so it follows the gap.
-            smoothing = min(smoothing, gap / (self.gamma * singular.size))
-            spectrum = np.hypot(np.pad(singular, (0, len(identity) - singular.size)), smoothing)
-            reweighting = (directions.T / (2 * spectrum)) @ directions
-        return weights, np.array(objectives)
+            if step < BALANCING_STEPS:
+                rho *= _balance(fitted - weights, fitted, rho * (weights - before), multiplier)
+        return best, np.array(objectives)
 
 
 class ReadingAbilityRegressor(MTJLRegressor):
@@ -140,6 +155,15 @@ class ReadingAbilityRegressor(MTJLRegressor):
 
     def _scale(self, trials: np.ndarray) -> np.ndarray:
         return (trials - self.centre_) * (self.kept_ / self.scale_)
+
+
+def _balance(apart: np.ndarray, weights: np.ndarray, moved: np.ndarray, multiplier: np.ndarray) -> float:
+    """The factor on rho that evens the two residuals, each as a share of what it is an error of."""
+    tiny = np.finfo(float).tiny
+    primal = np.linalg.norm(apart) * np.linalg.norm(multiplier) + tiny
+    dual = np.linalg.norm(moved) * np.linalg.norm(weights) + tiny
+    factor = float(np.clip(np.sqrt(primal) / np.sqrt(dual), 0.1, 10))
+    return 1.0 if 0.5 < factor < 2 else factor
 
 
 def _by_trial(values: np.ndarray) -> np.ndarray:

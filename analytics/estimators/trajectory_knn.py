@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from analytics.errors import InputError
@@ -20,6 +21,7 @@ class TrajectoryKNN(ClassifierMixin, BaseEstimator):
 
     Without `k`, it takes the one up to 25 with the best Brier score, leaving out one of `groups` (people),
     or else one trajectory, at a time. With `mirror`, paths to the left and to the right count as alike.
+    Without it, X may also be flat: (trajectories, coordinates).
     """
 
     def __init__(self, k: int | None = None, mirror: bool = False) -> None:
@@ -27,11 +29,10 @@ class TrajectoryKNN(ClassifierMixin, BaseEstimator):
         self.mirror = mirror
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        trajectories, y = validate_data(self, X, y, allow_nd=True)
+        trajectories, y = validate_data(self, X, y, allow_nd=True, ensure_min_samples=1 if self.k else 2)
+        check_classification_targets(y)
         self.classes_, self.labels_ = np.unique(y, return_inverse=True)
-        self.groups_ = np.unique(range(len(trajectories)) if groups is None else groups, return_inverse=True)[
-            1
-        ]
+        _, self.groups_ = np.unique(range(len(y)) if groups is None else groups, return_inverse=True)
         paths = self._flat(trajectories)
         # Centred, so that single precision is enough far from the origin too.
         self.centre_ = paths.mean(axis=0)
@@ -65,6 +66,8 @@ class TrajectoryKNN(ClassifierMixin, BaseEstimator):
         return rows, self._nearest(self.paths_[rows], MAX_K, self.groups_[rows])
 
     def _flat(self, trajectories: np.ndarray) -> np.ndarray:
+        if trajectories.ndim == 2 and not self.mirror:
+            return trajectories
         check_trajectories(trajectories)
         paths = mirrored(trajectories) if self.mirror else trajectories
         return paths[:, :, 1:].reshape(len(paths), -1)

@@ -13,5 +13,5 @@ for case in json.load(sys.stdin):
     fit = sum(cp.sum_squares(trials[:, i] @ weights[i] + biases[i] - scores) for i in range(trials.shape[1]))
     penalty = case["alpha"] * cp.sum_squares(weights) + case["gamma"] * cp.normNuc(weights)
     started = time.process_time()
-    optimum = cp.Problem(cp.Minimize(fit + penalty)).solve(solver=cp.SCS, eps=1e-7)
+    optimum = cp.Problem(cp.Minimize(fit + penalty)).solve(solver=cp.SCS, eps=case["eps"])
     print(json.dumps([optimum, time.process_time() - started]))

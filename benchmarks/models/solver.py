@@ -13,6 +13,7 @@ from analytics.models import Settings, train
 from analytics.simulation.datasets import simulated_features, simulated_trajectories
 from benchmarks.harness import python_peer
 
+TOLERANCE = 1e-7  # for both solvers
 CASES = {  # people, trials, indicators, gamma
     "paper": (37, 42, 16, 1),
     "large_gamma": (37, 42, 16, 300),
@@ -22,7 +23,13 @@ CASES = {  # people, trials, indicators, gamma
 }
 
 
+def _objective(model: MTJLRegressor, trials: np.ndarray, scores: np.ndarray) -> float:
+    misses = np.sum(trials * model.coef_, axis=2) + model.intercept_ - scores[:, None]
+    return np.sum(misses**2) + np.sum(model.coef_**2) + model.gamma * np.linalg.norm(model.coef_, "nuc")
+
+
 def optimum() -> dict[str, Any]:
+    """The gap is of the default settings. The speed is with both solvers at the same, tight tolerance."""
     cases, ours, seconds = [], [], 0.0
     for people, count, indicators, gamma in CASES.values():
         dataset = simulated_features(people, count, indicators)
@@ -30,18 +37,22 @@ def optimum() -> dict[str, Any]:
         trials /= trials.std(axis=(0, 1))
         scores = 10 * dataset.label_numbers().reshape(people, count).mean(axis=1)
         started = time.process_time()
-        model = MTJLRegressor(1, gamma).fit(trials, scores)
+        model = MTJLRegressor(1, gamma, tol=TOLERANCE).fit(trials, scores)
         seconds += time.process_time() - started
-        misses = np.sum(trials * model.coef_, axis=2) + model.intercept_ - scores[:, None]
-        ours.append(np.sum(misses**2) + np.sum(model.coef_**2) + gamma * np.linalg.norm(model.coef_, "nuc"))
-        cases.append({"X": trials.tolist(), "y": scores.tolist(), "alpha": 1, "gamma": gamma})
+        ours.append(
+            [_objective(one, trials, scores) for one in (MTJLRegressor(1, gamma).fit(trials, scores), model)]
+        )
+        cases.append(
+            {"X": trials.tolist(), "y": scores.tolist(), "alpha": 1, "gamma": gamma, "eps": TOLERANCE}
+        )
     command = [python_peer("cvxpy"), "-P", Path(__file__).with_name("convex_peer.py")]
     output = subprocess.check_output(list(map(str, command)), input=json.dumps(cases), text=True)
     optima, peer_seconds = np.array([json.loads(line) for line in output.splitlines()]).T
-    gaps = (np.array(ours) / optima - 1).tolist()
+    gaps, timed_gaps = (np.array(ours).T / optima - 1).tolist()
     return {
         "mtjl_objective_gap": max(map(abs, gaps)),
         "mtjl_objective_gaps": dict(zip(CASES, gaps, strict=True)),
+        "mtjl_timed_objective_gap": max(map(abs, timed_gaps)),
         "mtjl_times_faster_than_cvxpy": peer_seconds.sum() / seconds,
     }
 

@@ -166,7 +166,7 @@ class Ability(Method):
         objective, share = self.fitted.objective_, "Share of all weight"
         indicators = {share: ([label_of(name) for name in self.features], self._shares(axis=0))}
         trials = {share: (self.passages, self._shares(axis=1))}
-        steps = {"Objective": (np.arange(objective.size) + 1, objective)}
+        steps = {"Objective": (np.arange(objective.size), objective)}
         return [
             chart("weights", "What each indicator contributes", "bar", ("Indicator", share), indicators),
             chart("trial_contributions", "What each trial contributes", "bar", ("Trial", share), trials),

@@ -1,13 +1,18 @@
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from scipy.stats import f_oneway, pearsonr
 from sklearn.linear_model import Ridge
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import scale
 from sklearn.svm import SVR
+from sklearn.utils.estimator_checks import check_estimator
 
-from analytics.estimators import MTJLRegressor, TrajectoryKNN, UnderstandingSVR
+from analytics import estimators
+from analytics.estimators import MTJLRegressor, ReadingAbilityRegressor, TrajectoryKNN, UnderstandingSVR
 from analytics.evaluation.anova import correlation, holm, screen_indicators
+from analytics.evaluation.regression import half_splits
 from analytics.models.behaviour import page_features
 from analytics.pointer.trajectories import PATH_FEATURES, path_features, resample, visit_trajectory
 from analytics.visit import Visit
@@ -81,3 +86,63 @@ def test_page_features_leave_gaze_unknown_without_a_webcam():
     features = page_features(60, [0, 30, 30, 0, 0, 0], [60, 0], [100, 300])
     assert (features["read_share"], features["unevenness"], features["follow_share"]) == (0.25, 0.75, 0.5)
     assert np.isnan(features["gaze_share"])
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", estimators.__all__)
+def test_an_estimator_keeps_scikit_learns_conventions(name):
+    results = check_estimator(getattr(estimators, name)(), on_fail=None)
+    failed = {one["check_name"]: str(one["exception"]) for one in results if one["status"] == "failed"}
+    four_classes = {"check_dtype_object": "The search tells at most 3 classes apart."}
+    assert failed == (four_classes if name == "ChannelSearchKNN" else {})
+
+
+seeds = st.integers(0, 999)
+
+
+@given(seeds, st.integers(3, 30), st.integers(1, 9), st.floats(-2, 4), st.floats(0, 2))
+def test_no_step_away_improves_on_mtjl_however_the_indicators_are_scaled(
+    seed, people, trials, log_gamma, decades
+):
+    random, gamma = np.random.default_rng(seed), 10**log_gamma
+    X, y = (
+        random.normal(size=(people, trials, 6)) * np.logspace(-decades, decades, 6),
+        random.normal(size=people),
+    )
+    model = MTJLRegressor(1, gamma).fit(X, y)
+
+    def objective(weights):
+        misses = ((X - X.mean(axis=0)) * weights).sum(axis=2) - (y - y.mean())[:, None]
+        return (misses**2).sum() + (weights**2).sum() + gamma * np.linalg.norm(weights, "nuc")
+
+    assert model.n_iter_ < model.max_iter
+    assert objective(model.coef_) == pytest.approx(model.objective_[-1])
+    others = [0.9 * model.coef_, 1.1 * model.coef_, MTJLRegressor(1, gamma, tol=1e-9).fit(X, y).coef_]
+    assert objective(model.coef_) <= 1.0001 * min(map(objective, others))
+
+
+@given(seeds, st.floats(0.01, 100), st.floats(-100, 100))
+def test_estimates_do_not_depend_on_a_features_unit_and_stay_within_the_labels(seed, unit, zero):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(25, 3, 4)), random.uniform(2, 5, 20)
+    X[random.random(X.shape) < 0.1] = np.nan
+    for model, values in [(ReadingAbilityRegressor(), X), (UnderstandingSVR(), X[:, 0])]:
+        plain, rescaled = (model.fit(v[:20], y).predict(v[20:]) for v in (values, values * unit + zero))
+        assert rescaled == pytest.approx(plain, abs=0.01)
+        assert y.min() <= plain.min() <= plain.max() <= y.max()
+
+
+@given(seeds, st.integers(2, 6))
+def test_neighbours_never_come_from_ones_own_group(seed, people):
+    random = np.random.default_rng(seed)
+    paths, groups = random.normal(size=(30, 5, 3)), np.arange(30) % people
+    distances, near = TrajectoryKNN().fit(paths, random.integers(0, 3, 30), groups).kneighbors(paths, groups)
+    assert not (groups[near] == groups[:, None]).any()
+    assert (np.diff(distances, axis=1) > -1e-4).all()
+
+
+@given(seeds, st.integers(2, 99), st.integers(2, 20))
+def test_half_splits_are_halves_and_hold_everyone_out(seed, people, repeats):
+    splits = half_splits(people, repeats, seed)
+    assert splits.any(axis=0).all()
+    assert set(splits.sum(axis=1)) <= {people // 2, people - people // 2}
