@@ -16,6 +16,7 @@ from analytics.pointer.trajectories import POINTS
 
 MAX_ROWS = 200_000
 MAX_FEATURES = 200
+MAX_CLASSES = 12
 FNIRS = "fNIRS"  # as a class of device
 
 # By person, or by (person, trial).

@@ -1,5 +1,6 @@
 """Datasets and labels from users' tables, as `analytics.formats.table.read_table` opens them."""
 
+import re
 from collections.abc import Mapping
 from typing import Any, Self
 
@@ -10,7 +11,7 @@ from analytics.errors import InputError
 from analytics.formats.numbers import MISSING
 from analytics.formats.table import Table, column_key
 from analytics.gaze.indicators import MEASURES
-from analytics.models.dataset import Dataset
+from analytics.models.dataset import MAX_CLASSES, Dataset
 from analytics.pointer.trajectories import resample
 
 PERSON = (
@@ -24,6 +25,7 @@ CORRECT = "correct|share correct|accuracy".split("|")
 # Columns that number or describe a trial, and say nothing of how it was read.
 NOT_FEATURES = "index|column 1|start ms|end ms|loss|precision deg|characters".split("|")
 
+NUMBER = re.compile(r"[-+]?(\d*[.,])?\d+")
 _OWN_NAMES = {column_key(measure.name): measure.name for measure in MEASURES} | {
     "backwardsaccadecount": "regression_count"
 }
@@ -54,7 +56,9 @@ def propose_columns(table: Table) -> Columns:
     """A guess from the names, for the user to confirm. Every other column of numbers is a feature."""
     person = table.find(*PERSON) or next(iter(table.columns), "")
     not_features = {person, *map(table.find, (*PERSON, *TRIAL, *LABEL, *CORRECT, *NOT_FEATURES))}
-    features = tuple(name for name in table.columns if name not in not_features and _has_numbers(table, name))
+    features = tuple(
+        name for name in table.columns if name not in not_features and _is_for_numbers(table, name)
+    )
     trial, label, duration, correct = (table.find(*names) for names in (TRIAL, LABEL, DURATION, CORRECT))
     return Columns(person, trial, label, features, duration, correct)
 
@@ -149,9 +153,16 @@ def _has_numbers(table: Table, column: str) -> bool:
         return False
 
 
+def _is_for_numbers(table: Table, column: str) -> bool:
+    """Also if a few cells hold something else, which reading the column then names."""
+    cells = [cell for cell in table.text(column) if cell.casefold() not in MISSING]
+    return _has_numbers(table, column) or 2 * sum(bool(NUMBER.fullmatch(cell)) for cell in cells) > len(cells)
+
+
 def _values(table: Table, column: str) -> list[Any]:
     """Numbers if the column has nothing else; otherwise text, spelled as it first was."""
-    if _has_numbers(table, column):
+    too_many_for_classes = table.text(column).n_unique() > MAX_CLASSES
+    if (_is_for_numbers if too_many_for_classes else _has_numbers)(table, column):
         return [None if np.isnan(value) else value for value in table.numbers(column).tolist()]
     spellings: dict[str, str | None] = dict.fromkeys(set(MISSING) - {"none"})
     return [spellings.setdefault(cell.casefold(), cell) for cell in table.text(column)]

@@ -16,7 +16,7 @@ from analytics.evaluation.baselines import (
 from analytics.evaluation.missing import group_means
 from analytics.evaluation.significance import shuffled_labels
 from analytics.evaluation.splits import person_folds
-from analytics.models.dataset import Dataset
+from analytics.models.dataset import MAX_CLASSES, Dataset
 from analytics.models.kinds import Unit
 from analytics.models.methods.classes import Classifier, class_estimates
 from analytics.models.methods.method import Estimated, Findings, Ratios, Tick, ratio
@@ -25,7 +25,6 @@ from analytics.models.report import Report, chart, table
 from analytics.models.settings import Settings
 from analytics.pointer.trajectories import PATH_FEATURES, mirrored, path_features
 
-MAX_CLASSES = 12
 PATHS_FOR_A_HABIT = 5
 
 

@@ -112,6 +112,14 @@ def test_tables_as_people_save_them(tmp_path):
         read_labels(table, "subject", "rating")
 
 
+@pytest.mark.parametrize("row", ["P0,#DIV/0!,50", "P0,200,about 50"])
+def test_one_stray_cell_is_named_rather_than_dropping_its_column(tmp_path, row):
+    rows = [f"P{number},{200 + number},{number}" for number in range(1, 20)]
+    (path := tmp_path / "table.csv").write_text("\n".join(["participant,speed,score", row, *rows]))
+    with pytest.raises(InputError, match=r"#DIV/0!|about 50"):
+        feature_dataset(read_table(path))
+
+
 def test_the_notebook_guide_runs(tmp_path, monkeypatch):
     guide, names = (Path(__file__).parents[3] / "docs/notebook.md").read_text(), {}
     monkeypatch.chdir(tmp_path)
