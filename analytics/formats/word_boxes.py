@@ -1,7 +1,8 @@
 """Where each word was on the screen, from a Data Viewer .ias file or a table."""
 
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,12 +10,14 @@ import numpy as np
 
 from analytics.errors import InputError
 from analytics.formats.content import decode, read_bytes, read_start
+from analytics.formats.gaze.mapping import propose_mapping
 from analytics.formats.table import Table, column_key, read_table
 from analytics.gaze.recording import Floats
 
 MAX_WORDS = 200_000
 WORD = ("word", "text", "label", "IA_LABEL", "token", "content", "aoi", "char")
-STIMULUS = ("stimulus", "stimulus_name", "image", "passage", "passage_id", "text_id", "item", "page", "trial")
+STIMULUS = ("stimulus", "stimulus_name", "image", "passage", "passage_id", "text_id", "item", "page")
+TRIAL = ("trial", "TRIAL_INDEX")
 LEFT = ("left", "IA_LEFT", "x1", "x0", "x_min", "x_left", "start_x", "top_left_x", "x")
 TOP = ("top", "IA_TOP", "y1", "y0", "y_min", "y_top", "start_y", "top_left_y", "y")
 RIGHT = ("right", "IA_RIGHT", "x2", "x_max", "x_right", "end_x", "bottom_right_x")
@@ -43,25 +46,52 @@ def is_ias(path: Path) -> bool:
     )
 
 
-def are_box_columns(columns: Iterable[str]) -> bool:
-    """Whether a table with these columns holds the edges of words, and no times."""
+def are_box_columns(columns: Collection[str]) -> bool:
+    """Whether a table with these columns holds the edges of words, and no gaze but word measures."""
     keys = {column_key(name).removesuffix("px") for name in columns}
     edges = (LEFT, TOP, (*RIGHT, "x0", "width", "w"), (*BOTTOM, "y0", "height", "h"))
-    has_edges = all(not keys.isdisjoint(map(column_key, names)) for names in edges)
-    return has_edges and not any(re.search("^t$|time|onset|dur", key) for key in keys)
+    if any(keys.isdisjoint(map(column_key, names)) for names in edges):
+        return False
+    if not any(re.search("^t$|time|onset|dur", key) for key in keys):
+        return True
+    gaze = propose_mapping(columns)
+    return not (gaze.x or gaze.time or gaze.duration or keys.isdisjoint(map(column_key, WORD)))
 
 
 def read_word_boxes(path: Path | str) -> dict[str, WordBoxes]:
-    """Boxes by stimulus. A file that names no stimulus gives one entry, under ""."""
+    """Boxes by stimulus. A file that names no stimulus gives one entry, under "".
+
+    A text that is listed again counts once. Listings that differ become "name (layout 1)" and so on.
+    """
     path = Path(path)
     if is_ias(path):
         return {"": _from_ias(decode(read_bytes(path)))}
     table = read_table(path)
-    stimulus = table.find(*STIMULUS) or (table.find("word") and table.find("text"))
-    groups = table.groups(*filter(None, [stimulus]))
     if not len(table):
         raise InputError("The table of word boxes has no rows.")
-    return {"".join(key): _from_table(rows) for key, rows in groups.items()}
+    layouts: dict[str, dict[object, WordBoxes]] = defaultdict(dict)
+    for name, listed in _listings(table):
+        layouts[name].setdefault((listed.boxes.tobytes(), listed.words), listed)
+    return {
+        name if len(distinct) == 1 else f"{name} (layout {number})".strip(): layout
+        for name, distinct in layouts.items()
+        for number, layout in enumerate(distinct.values(), 1)
+    }
+
+
+def _listings(table: Table) -> Iterator[tuple[str, WordBoxes]]:
+    """Reports list a text once for each reader. Without a column for those, its first box comes again."""
+    boxes, words = _edges(table), np.array(table.optional_text(*WORD).to_list(), object)
+    stimulus = table.find(*STIMULUS, *TRIAL) or (table.find("word") and table.find("text"))
+    reader = propose_mapping(table.columns).participant
+    names, readers = (table.text(column) if column else [""] * len(table) for column in (stimulus, reader))
+    grouped = defaultdict(list)
+    for row, key in enumerate(zip(names, readers, strict=True)):
+        grouped[key].append(row)
+    for (name, _), rows in grouped.items():
+        is_first = (boxes[rows] == boxes[rows[0]]).all(axis=1) & (words[rows] == words[rows[0]])
+        for listed in np.split(np.array(rows), np.flatnonzero(is_first)[1:]):
+            yield name, _checked(boxes[listed], list(words[listed]))
 
 
 def _from_ias(text: str) -> WordBoxes:
@@ -77,7 +107,7 @@ def _from_ias(text: str) -> WordBoxes:
     return _checked(np.array(boxes).reshape(-1, 4), words)
 
 
-def _from_table(table: Table) -> WordBoxes:
+def _edges(table: Table) -> Floats:
     def column(*names: str) -> Floats:
         return table.numbers(*names, *(f"{name} px" for name in names))
 
@@ -95,7 +125,7 @@ def _from_table(table: Table) -> WordBoxes:
         raise InputError(
             "Word boxes need the columns left, top, right and bottom, or x, y, width and height."
         )
-    return _checked(np.column_stack([left, top, right, bottom]), table.optional_text(*WORD).to_list())
+    return np.column_stack([left, top, right, bottom])
 
 
 def _checked(boxes: Floats, words: list[str]) -> WordBoxes:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import PureWindowsPath
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from analytics.gaze.markers import marked_trials
 from analytics.gaze.needs import QUESTIONS, REASONS, Need, Question
 from analytics.gaze.parameters import Direction, Parameters, Stimulus
 from analytics.gaze.reading import Reading
-from analytics.gaze.recording import GazeRecording, Screen, Trial
+from analytics.gaze.recording import NUMBERED_WORD_BOXES, GazeRecording, Screen, Trial
 from analytics.gaze.regressions import rightward
 
 # Goes up whenever the same input gives other results, so that stored results can be made again.
@@ -73,7 +74,7 @@ def analyse(
     parameters, stimuli = parameters or Parameters(), stimuli or {}
     if parameters.eye != "auto" and recording.eyes and not {parameters.eye, "combined"} & set(recording.eyes):
         raise InputError(f"The {parameters.eye} eye was not recorded.")
-    recording = replace(recording, screen=geometry.merged(recording.screen, parameters.screen))
+    recording = replace(recording, screen=_screen(recording.screen, parameters))
     trials = trials_of(recording, parameters)
     detector, blocked = choose_detector(recording, parameters.detector)
     events = [
@@ -97,6 +98,7 @@ def analyse(
         shortfalls.append(_trial_shortfalls(reading, layout, of_recording))
         source = {
             "trial_index": index,
+            "stimulus": _title(trial, stimulus),
             "detector": None if blocked else detector,
             "direction_from": direction_from,
         }
@@ -124,6 +126,18 @@ def analyse(
         questions=_questions(trials, shortfalls, recording),
         readings=tuple(readings),
     )
+
+
+def _screen(of_file: Screen, parameters: Parameters) -> Screen:
+    if parameters.screen_fills_gaps:
+        return geometry.filled(of_file, parameters.screen)
+    return geometry.merged(of_file, parameters.screen)
+
+
+def _title(trial: Trial, stimulus: Stimulus) -> str:
+    """Of a numbered copy, only the words tell which text it is."""
+    is_copy = NUMBERED_WORD_BOXES.fullmatch(PureWindowsPath(trial.word_box_file).name)
+    return trial.stimulus or (is_copy and stimulus.title) or stimulus_name(trial)
 
 
 def _direction(
@@ -187,7 +201,6 @@ def _trial_row(recording: GazeRecording, reading: Reading, shortfalls: Shortfall
     return {
         "participant": recording.participant,
         "trial": trial.name,
-        "stimulus": trial.stimulus or stimulus_name(trial),
         **{measure.name: measure.measure(reading, shortfalls) for measure in MEASURES},
         "start_ms": trial.start_ms,
         "end_ms": trial.end_ms,

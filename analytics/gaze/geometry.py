@@ -12,8 +12,13 @@ PIXEL_FIELDS = ("width_px", "height_px")
 PHYSICAL_FIELDS = ("width_mm", "height_mm", "distance_mm")
 
 
+def filled(screen: Screen, other: Screen) -> Screen:
+    """With the other's values where it has none."""
+    return replace(other, **{name: value for name, value in vars(screen).items() if value is not None})
+
+
 def merged(of_file: Screen, given: Screen) -> Screen:
-    screen = replace(of_file, **{name: value for name, value in vars(given).items() if value is not None})
+    screen = filled(given, of_file)
     if given.px_per_deg_x and not any(getattr(given, name) for name in PHYSICAL_FIELDS):
         return replace(screen, distance_mm=None)  # or the file's sizes would overrule the researcher
     return screen

@@ -1,6 +1,7 @@
 """What a researcher chooses or supplies for an analysis."""
 
 import math
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Self, get_args
@@ -14,6 +15,7 @@ from analytics.gaze.recording import Screen
 Detector = Literal["auto", "adaptive", "ivt", "idt", "device"]
 Direction = Literal["ltr", "rtl"]
 EyeChoice = Literal["auto", "left", "right"]
+TITLE_CHARACTERS = 110
 
 
 def _check_positive(values: Mapping[str, float | None]) -> None:
@@ -41,6 +43,7 @@ class Parameters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     thresholds: Thresholds = Thresholds()
     eye: EyeChoice = "auto"  # the one with more data, in each trial
     screen: Screen = Screen()  # each value given here replaces the file's
+    screen_fills_gaps: bool = False  # whether it serves only where the file has none
     direction: Direction | None = None
     # A trial runs from a message that holds `trial_start` to one that holds `trial_end`, in any letter case.
     trial_start: str = ""
@@ -78,3 +81,12 @@ class Stimulus:
     @property
     def length(self) -> int | None:
         return self.characters or len("".join("".join(self.words).split())) or None
+
+    @property
+    def title(self) -> str:
+        """Its words, or their opening and a checksum, since long texts may open alike."""
+        text = " ".join(" ".join(self.words).split())
+        if len(text) <= TITLE_CHARACTERS:
+            return text
+        opening = text[: TITLE_CHARACTERS // 2].rsplit(" ", 1)[0]
+        return f"{opening}… {zlib.crc32(text.encode()):08x}"

@@ -4,6 +4,7 @@ All times are milliseconds on one clock that never runs backward. x grows to the
 A number that is lost or that the source does not give is NaN; such a text is "".
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -23,6 +24,9 @@ Unit = Literal["px", "deg", "screen", "scene", "href", "unknown"]
 PupilUnit = Literal["mm", "area", "diameter", "unknown"]  # area and diameter are in the camera's own units
 DeviceClass = Literal["lab", "webcam"]
 Channel = Literal["samples", "position", "pupil", "fixations", "saccades", "blinks", "areas"]
+
+# Experiment Builder writes these anew for each participant, numbered in the order of their trials.
+NUMBERED_WORD_BOXES = re.compile(r"(?i)ia_\d+\.ias")
 
 
 @dataclass(frozen=True)

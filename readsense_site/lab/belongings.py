@@ -6,11 +6,10 @@ from pathlib import PurePosixPath
 
 from django.db.models import Q, QuerySet
 
+from analytics.gaze.recording import NUMBERED_WORD_BOXES
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.models import Participant, Recording, Stimulus, Upload
 
-# Experiment Builder writes these anew for each participant.
-GENERATED_WORD_BOXES = re.compile(r"(?i)ia_\d+\.ias")
 UNREAD = (Upload.State.NEW, Upload.State.WAITING, Upload.State.NEEDS_MAPPING)
 
 
@@ -73,7 +72,7 @@ class Belongings:
             if upload.pk not in material_ids:
                 return self.is_theirs(upload.path)
             # Text 1.png is not participant 1's.
-            is_personal = GENERATED_WORD_BOXES.fullmatch(upload.name) or (
+            is_personal = NUMBERED_WORD_BOXES.fullmatch(upload.name) or (
                 self.is_theirs(upload.path) and not upload.name[0].isdigit()
             )
             return self.is_in_own_folder(upload.path) or (upload.pk in shown and bool(is_personal))

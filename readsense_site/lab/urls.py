@@ -2,7 +2,7 @@ from django.urls import include, path
 
 from readsense_site.lab import api
 from readsense_site.lab.gaze import api as gaze_api
-from readsense_site.lab.gaze.views import results, setup
+from readsense_site.lab.gaze.views import columns, parameters, results, texts
 from readsense_site.lab.limits import REQUEST_BYTES
 from readsense_site.lab.views import participants, studies, uploads
 from readsense_site.web.limits import body_limit
@@ -25,15 +25,19 @@ pages = [
     path("recordings/<int:recording_id>/reassign/", participants.reassign, name="reassign"),
 ]
 gaze_pages = [
-    path("files/<int:upload_id>/columns/", setup.mapping, name="gaze_mapping"),
-    path("analysis/", setup.study_parameters, name="parameters"),
-    path("texts/", setup.stimulus_list, name="stimuli"),
-    path("texts/<int:stimulus_id>/", setup.stimulus_page, name="stimulus"),
-    path("texts/<int:stimulus_id>/files/", setup.stimulus_files, name="stimulus_files"),
-    path("pictures/<int:picture_id>/", setup.picture, name="picture"),
+    path("files/<int:upload_id>/columns/", columns.mapping, name="gaze_mapping"),
+    path("analysis/", parameters.study_parameters, name="parameters"),
+    path("texts/", texts.stimulus_list, name="stimuli"),
+    path("texts/<int:stimulus_id>/", texts.stimulus_page, name="stimulus"),
+    path("texts/<int:stimulus_id>/files/", texts.stimulus_files, name="stimulus_files"),
+    path("pictures/<int:picture_id>/", texts.picture, name="picture"),
     path("indicators/", results.indicators, name="indicators"),
     path("recordings/<int:recording_id>/", results.recording_page, name="gaze_recording"),
-    path("recordings/<int:recording_id>/analysis/", setup.recording_parameters, name="recording_parameters"),
+    path(
+        "recordings/<int:recording_id>/analysis/",
+        parameters.recording_parameters,
+        name="recording_parameters",
+    ),
     path("recordings/<int:recording_id>/trials/<int:number>/", results.trial_page, name="trial"),
     path("export/", results.exports, name="exports"),
     path("export/<slug:table>.<slug:ending>", results.export, name="export"),

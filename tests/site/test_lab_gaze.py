@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import subprocess
 import sys
 
@@ -188,6 +189,69 @@ def test_trial_variables_can_name_the_texts(study, member):
     member.post(f"/studies/{study.pk}/analysis/", FORM | {"stimulus_variables": "page"})
     run_jobs()
     assert recordings_of(study).get().message == "No trial in the recording has the variable “page”."
+
+
+def own_boxes(code, *sentences):
+    """As Experiment Builder writes them: a file for each trial, numbered in this reader's order."""
+    recording, trials = asc(int(code[-1])).decode(), iter(range(1, 5))
+    named = re.sub(r"IAREA FILE \S+", lambda _: f"IAREA FILE {code}/aoi/IA_{next(trials)}.ias", recording)
+    files = {f"{code}.asc": re.sub(r".*(IMGLOAD|TRIAL_VAR stimulus).*\n", "", named).encode()}
+    for trial, sentence in enumerate(sentences, 1):
+        boxes = [f"RECTANGLE {n} {n}00 90 {n}99 140 {word}" for n, word in enumerate(sentence.split(), 1)]
+        files[f"{code}/aoi/IA_{trial}.ias"] = "\n".join(boxes).encode()
+    return files
+
+
+def test_readers_own_copies_of_a_text_are_one_text(study, member):
+    opening = "Which of these two long sentences have you been reading just now, " * 2
+    texts = ["The tide is in", "The tide is out", opening + "the first?", opening + "the second?"]
+    add(study, own_boxes("p1", *texts))
+    url = f"/studies/{study.pk}/texts/{study.stimuli.get(title=texts[0]).pk}/"
+    member.post(f"{url}files/", {"files": SimpleUploadedFile("scan.png", png())})
+    add(study, own_boxes("p2", *reversed(texts)))
+    shown = table(member, study, "trials")["stimulus"].to_list()
+    assert (shown[:2], len(set(shown)), shown[:4]) == (texts[:2], 4, shown[:3:-1])
+    listed = member.get(f"/studies/{study.pk}/texts/").context["texts"]
+    assert [(text.title, trials) for text, trials in listed] == [(title, 2) for title in shown[:4]]
+    assert "Shown in 2 trials" in member.get(url).text
+    assert [str(text.picture) for text in study.stimuli.filter(title=texts[0])] == ["scan.png"] * 2
+
+
+def test_an_answer_about_the_screen_spares_files_that_give_their_own(study, member):
+    add_mapped(study, "ann")
+    add(study, {"a.asc": asc()})
+
+    def widths(**more):
+        member.post(f"/studies/{study.pk}/analysis/", FORM | SCREEN | more)
+        run_jobs()
+        return table(member, study, "participants")["param_screen_width_px"].to_list()
+
+    assert not member.get(f"/studies/{study.pk}/analysis/").context["form"].initial["replaces_screen"]
+    assert sorted(widths()) == [1000, 1280]
+    own = member.get(
+        f"/studies/{study.pk}/recordings/{recordings_of(study).get(format='EyeLink ASC').pk}/analysis/"
+    )
+    assert own.context["form"].initial.items() >= {"width_px": 1280, "replaces_screen": True}.items()
+    assert widths(replaces_screen="on") == [1000, 1000]
+
+
+def test_a_table_whose_y_grows_upward_can_be_read_from_the_page(study, member):
+    add(study, {"a.csv": fixation_table("ann")})
+    url = f"/studies/{study.pk}/files/{study.uploads.get().pk}/columns/"
+    assert member.get(url).context["form"].initial.items() >= {"time_unit": "ms", "unit": "px"}.items()
+    member.post(
+        url, FIXATION_COLUMNS | {"device_class": "lab", "y_grows_upward": "on", "screen_height_px": 800}
+    )
+    run_jobs()
+    assert table(member, study, "fixations")["y"].unique().to_list() == [680]
+
+
+def test_pupil_sizes_in_different_units_are_not_compared(study, member):
+    add(
+        study, {"a.asc": asc(1), "b.asc": asc(2), "c.asc": asc(1).replace(b"PUPIL\tAREA", b"PUPIL\tDIAMETER")}
+    )
+    page = member.get(f"/studies/{study.pk}/indicators/", {"indicator": "pupil_size"})
+    assert (page.context["spread"]["count"], page.context["left_out"]) == (2, 1)
 
 
 def test_a_long_trial_is_drawn_in_parts_and_its_heat_whole(study, member, monkeypatch):

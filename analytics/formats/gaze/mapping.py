@@ -1,8 +1,10 @@
 """Which column of an unknown table holds what. A person confirms it once, and a study stores it."""
 
 import re
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from itertools import pairwise
+from statistics import median
 from typing import Any, Literal, Self
 
 from analytics.errors import InputError
@@ -30,6 +32,7 @@ _UNIT_WORDS = {
 }  # fmt: skip
 
 TimeUnit = Literal["s", "ms", "us", ""]
+FIXATION_RANGES: dict[TimeUnit, tuple[float, float]] = {"s": (0.04, 2), "ms": (40, 2e3), "us": (4e4, 2e6)}
 
 
 @dataclass(frozen=True)
@@ -130,3 +133,28 @@ def propose_mapping(columns: Iterable[str]) -> ColumnMapping:
     ):
         chosen[setting] = units[role] if units.get(role) in allowed else ""
     return ColumnMapping(rows="fixations" if "duration" in chosen or "end" in chosen else "samples", **chosen)
+
+
+def with_plain_units(
+    proposal: ColumnMapping, columns: Sequence[str], rows: Sequence[Sequence[str]]
+) -> ColumnMapping:
+    """For a person to confirm: the units that a table's first rows leave in no doubt."""
+
+    def numbers(column: str) -> list[float]:
+        cells = [row[columns.index(column)] for row in rows] if column in columns else []
+        return [float(cell) for cell in cells if re.fullmatch(r"-?\d+(\.\d+)?", cell)]
+
+    starts, ends = numbers(proposal.time), numbers(proposal.end)
+    spans = [end - start for start, end in zip(starts, ends, strict=False)]
+    # A column of durations may have another unit than the times, so it speaks only where there are none.
+    gaps = [later - start for start, later in pairwise(starts)] if proposal.rows == "fixations" else []
+    fixation = median(spans or gaps or (not proposal.time and numbers(proposal.duration)) or [0])
+    time_unit: TimeUnit = next(
+        (unit for unit, (low, high) in FIXATION_RANGES.items() if low <= fixation <= high), ""
+    )
+    is_beyond_degrees = median(numbers(proposal.x) or [0]) > 180
+    return replace(
+        proposal,
+        time_unit=proposal.time_unit or time_unit,
+        unit=proposal.unit or ("px" if is_beyond_degrees else ""),
+    )

@@ -73,6 +73,7 @@ def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", sh
             GazeResult.objects.filter(recording=recording).delete()
             result.recording, result.file = recording, name
             result.save()
+            stimuli.retitle({stimulus: row["stimulus"] for row, stimulus in zip(rows, shown, strict=True)})
             Trial.objects.bulk_create(
                 Trial(
                     result=result,

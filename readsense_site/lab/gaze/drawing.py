@@ -18,6 +18,7 @@ Box = tuple[float, float, float, float]  # left, top, width, height
 
 UNIT_SIZE = 1000.0  # of a drawing whose positions are not pixels
 DRAWN_WORDS = 5_000
+NARROW_LETTERS = "iIjl.,:;!'’"
 HEAT_COLUMNS = 320
 # Yellow to dark red: lightness falls steadily, so it reads with any colour vision.
 HEAT_COLOURS = np.array([[255, 237, 120, 0], [254, 200, 70, 150], [240, 110, 40, 175], [160, 10, 40, 190]])
@@ -100,9 +101,13 @@ def word_shapes(boxes: Floats, words: list[str]) -> list[dict[str, Any]]:
     font = min(float(np.median(per_letter)) / 0.56, 0.8 * float(np.median(sizes[:, 1])))
     return [
         {"box": (*box[:2], *size), "x": box[0] + size[0] / 2, "y": box[1] + size[1] / 2, "text": word}
-        | {"font": round(font, 1), "squeeze": size[0] * 0.94 if 0.58 * font * len(word) > size[0] else None}
+        | {"font": round(font, 1), "squeeze": size[0] * 0.94 if font * _width_em(word) > size[0] else None}
         for box, size, word in zip(boxes[:DRAWN_WORDS].tolist(), sizes.tolist(), words, strict=False)
     ]
+
+
+def _width_em(word: str) -> float:
+    return sum(0.3 if letter in NARROW_LETTERS else 0.6 for letter in word)
 
 
 def _spread(x: Floats, y: Floats) -> float:

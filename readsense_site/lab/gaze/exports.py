@@ -17,6 +17,7 @@ from readsense_site.lab.gaze import reports, result_file
 from readsense_site.lab.models import GazeResult, Study
 from readsense_site.web.exports import FORMULA_STARTS
 
+SPELLED_OUT = ("thresholds", "screen", "screen_fills_gaps")  # as the values that they came to
 TEXT_PARAMETERS = ("detector", "eye", "direction", "trial_start", "trial_end", "stimulus_variables")
 
 
@@ -95,9 +96,7 @@ def _provenance(result: GazeResult) -> dict[str, Any]:
 def _flat(parameters: dict[str, Any]) -> dict[str, Any]:
     flat = {**parameters, **parameters["thresholds"]}
     flat |= {f"screen_{name}": value for name, value in parameters["screen"].items()}
-    return {
-        f"param_{name}": value or None for name, value in flat.items() if name not in ("thresholds", "screen")
-    }
+    return {f"param_{name}": value or None for name, value in flat.items() if name not in SPELLED_OUT}
 
 
 def _type_of(column: str) -> type[pl.DataType]:

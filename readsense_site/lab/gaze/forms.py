@@ -5,6 +5,7 @@ from django import forms
 
 from analytics.errors import InputError
 from analytics.formats.gaze.mapping import ROLES, ColumnMapping
+from analytics.gaze.geometry import PHYSICAL_FIELDS, PIXEL_FIELDS
 from analytics.gaze.parameters import Parameters, Thresholds
 from readsense_site.lab.models import Picture, Stimulus, WordBoxes
 
@@ -15,7 +16,7 @@ DETECTORS = {
     "idt": "I-DT (dispersion threshold)",
     "device": "The device's own events",
 }
-SCREEN_FIELDS = ("width_px", "height_px", "width_mm", "height_mm", "distance_mm")
+SCREEN_FIELDS = (*PIXEL_FIELDS, *PHYSICAL_FIELDS)
 TIME_UNITS = {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds"}
 
 
@@ -41,10 +42,11 @@ class ParametersForm(forms.Form):
     width_mm = positive("Width (mm)")
     height_mm = positive("Height (mm)")
     distance_mm = positive("Distance from the eyes (mm)")
+    replaces_screen = forms.BooleanField(label="Use these even where a file gives others", required=False)
     direction = choice(
         "Reading direction",
         {"": "As the data shows", "ltr": "Left to right", "rtl": "Right to left"},
-        "A regression runs against it. Word boxes settle it for their own text.",
+        "A regression runs against it. What you choose holds for every text.",
     )
     trial_start = marker("A trial starts at the message")
     trial_end = marker("A trial ends at the message")
@@ -66,14 +68,15 @@ class ParametersForm(forms.Form):
     def __init__(self, data: Any, current: Parameters, asked: Collection[str] = ()) -> None:
         self.stored = current.to_json()
         flat = self.stored | self.stored["thresholds"] | self.stored["screen"]
+        flat["replaces_screen"] = not current.screen_fills_gaps
         super().__init__(data, initial={name: _whole(value) for name, value in flat.items()})
         for name in {field.removeprefix("screen.") for field in asked} & set(self.fields):
             self.fields[name].widget.attrs["class"] = "asked"
 
     def sections(self) -> dict[str, list[forms.BoundField]]:
         names = {
-            "pixels": SCREEN_FIELDS[:2],
-            "sizes": SCREEN_FIELDS[2:],
+            "pixels": PIXEL_FIELDS,
+            "sizes": PHYSICAL_FIELDS,
             "trials": ("trial_start", "trial_end"),
             "events": ("detector", "eye"),
             "thresholds": Thresholds.__struct_fields__,
@@ -84,6 +87,7 @@ class ParametersForm(forms.Form):
         given = dict(self.cleaned_data)
         screen = self.stored["screen"] | {name: given.pop(name) for name in SCREEN_FIELDS}
         thresholds = {name: given.pop(name) for name in Thresholds.__struct_fields__}
+        given["screen_fills_gaps"] = not given.pop("replaces_screen")
         nested = {"screen": screen, "thresholds": thresholds, "direction": given["direction"] or None}
         return Parameters.from_json(self.stored | given | nested)
 
@@ -121,6 +125,7 @@ class MappingForm(forms.Form):
     )
     device_class = choice("Recorded with", {"lab": "An eye tracker", "webcam": "A webcam"})
     y_grows_upward = forms.BooleanField(label="y grows upward", required=False)
+    screen_height_px = positive("Screen height (pixels)", "Only if y grows upward and is in pixels.")
 
     def __init__(self, data: Any, columns: Sequence[str], proposal: ColumnMapping) -> None:
         super().__init__(data, initial={name: _whole(value) for name, value in proposal.to_json().items()})
@@ -133,7 +138,16 @@ class MappingForm(forms.Form):
     def sections(self) -> dict[str, list[forms.BoundField]]:
         names = {
             "Time": ("rows", "time", "time_unit", "duration", "duration_unit", "end", "rate_hz"),
-            "Gaze": ("x", "y", "unit", "pupil", "lost_value", "device_class", "y_grows_upward"),
+            "Gaze": (
+                "x",
+                "y",
+                "unit",
+                "pupil",
+                "lost_value",
+                "device_class",
+                "y_grows_upward",
+                "screen_height_px",
+            ),
             "Who and what": ("participant", "trial", "stimulus"),
             "Second eye, if the columns above are the left": ("right_x", "right_y", "right_pupil"),
         }

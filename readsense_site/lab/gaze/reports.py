@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from statistics import mode
 from typing import Any
 
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import Case, Count, Exists, IntegerField, Min, OuterRef, QuerySet, When
 
 from analytics.gaze.indicators import MEASURES
 from analytics.gaze.needs import QUESTIONS, Need
@@ -27,7 +28,24 @@ def stimuli_of(study: Study) -> QuerySet[Stimulus]:
     """Other trial markers can leave some that no trial shows."""
     shown = study.stimuli.filter(Exists(Trial.objects.filter(stimulus=OuterRef("pk"))))
     with_files = shown.select_related("word_boxes__upload", "picture__upload")
-    return with_files.defer("word_boxes__boxes").annotate(trial_count=Count("trials")).order_by("pk")
+    return with_files.defer("word_boxes__boxes").order_by("pk")
+
+
+def texts_of(study: Study) -> QuerySet[Stimulus]:
+    """Each once, though readers may have their own copies. A copy that lacks its word boxes is listed too."""
+    lacking = Case(When(word_boxes=None, then="pk"), output_field=IntegerField())
+    firsts = stimuli_of(study).order_by().values("title", lacking=lacking).annotate(first=Min("pk"))
+    return stimuli_of(study).filter(pk__in=firsts.values("first"))
+
+
+def count_trials(study: Study, texts: Sequence[Stimulus]) -> list[tuple[Stimulus, int]]:
+    trials = Trial.objects.filter(stimulus__study=study, stimulus__title__in={text.title for text in texts})
+    boxed, bare = trials.exclude(stimulus__word_boxes=None), trials.filter(stimulus__in=texts)
+    by_title = dict(boxed.order_by().values_list("stimulus__title").annotate(Count("pk")))
+    by_id = dict(bare.order_by().values_list("stimulus").annotate(Count("pk")))
+    return [
+        (text, by_title.get(text.title, 0) if text.word_boxes else by_id.get(text.pk, 0)) for text in texts
+    ]
 
 
 @dataclass(frozen=True)
@@ -60,6 +78,21 @@ def pooled_means(results: Sequence[GazeResult]) -> dict[str, float | None]:
 
 def pupil_units(results: Iterable[GazeResult]) -> set[str]:
     return {result.pupil_unit for result in results if "pupil_size" in result.means}
+
+
+def comparable(results: Iterable[GazeResult], measure: str, pupil_unit: str = "") -> list[GazeResult]:
+    """Those that have the measure. For pupil size, those in one unit: by default the commonest."""
+    having = [result for result in results if measure in result.means]
+    if measure != "pupil_size" or not having:
+        return having
+    unit = pupil_unit or mode(result.pupil_unit for result in having)
+    return [result for result in having if result.pupil_unit == unit]
+
+
+def means_of(results: Iterable[GazeResult], measure: str) -> dict[str, float]:
+    """By participant's code."""
+    means = ((reader.participant.code, reader.means[measure]) for reader in readers(results))
+    return {code: mean for code, mean in means if mean is not None}
 
 
 @dataclass(frozen=True)

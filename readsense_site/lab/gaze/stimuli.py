@@ -15,6 +15,7 @@ from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
 
 MATCH_JOB = "lab.match_stimuli"
+PICTURE_FIELDS = ("picture", "chose_picture", "picture_left_px", "picture_top_px", "picture_width_px")
 
 
 def ask_for_matching(study_id: int) -> None:
@@ -38,6 +39,18 @@ def register(study: Study, titles: Mapping[str, str]) -> dict[str, Stimulus] | N
         ask_for_matching(study.pk)
         return None
     return {name: by_name[_fit(name)] for name in titles}
+
+
+def retitle(titles: Mapping[Stimulus, str]) -> None:
+    """As the analysis names them. Those of one title are one text, so they share its picture."""
+    changed = [stimulus for stimulus, title in titles.items() if stimulus.title != _fit(title)]
+    for stimulus in changed:
+        stimulus.title = _fit(titles[stimulus])
+    Stimulus.objects.bulk_update(changed, ["title"], batch_size=500)
+    if changed:
+        alike = Stimulus.objects.filter(study=changed[0].study_id, title__in={row.title for row in changed})
+        for chosen in alike.filter(chose_picture=True).values("title", *PICTURE_FIELDS).distinct():
+            alike.filter(title=chosen["title"]).update(**chosen)
 
 
 def _fit(name: str) -> str:
@@ -130,9 +143,10 @@ def save_stimulus(stimulus: Stimulus, changed: Collection[str]) -> None:
     """A file that the researcher has chosen, or taken away, is no longer matched by name."""
     touch(stimulus.study_id)
     chosen = {f"chose_{name}": True for name in ("word_boxes", "picture") if name in changed}
-    Stimulus.objects.filter(pk=stimulus.pk).update(
-        **{name: getattr(stimulus, name) for name in changed}, **chosen
-    )
+    values = {name: getattr(stimulus, name) for name in changed} | chosen
+    Stimulus.objects.filter(pk=stimulus.pk).update(**values)
+    if of_picture := {name: value for name, value in values.items() if name in PICTURE_FIELDS}:
+        stimulus.twins.update(**of_picture)
     if "word_boxes" in changed or "characters" in changed:
         _reanalyse_readers(stimulus.study, [stimulus])
 

@@ -1,5 +1,7 @@
 """The texts of an eye-tracking study, and its results."""
 
+import re
+
 from django.db import models
 
 from readsense_site.lab.files import owns_files
@@ -50,8 +52,13 @@ class Stimulus(models.Model):
         constraints = [models.UniqueConstraint(fields=["study", "name"], name="one_stimulus_per_name")]
 
     def __str__(self) -> str:
-        """A long path is told by its last folders."""
-        return "/".join(self.title.replace("\\", "/").split("/")[-3:])
+        """A long path is told by its last folders, and a long text's opening without its checksum."""
+        return "/".join(re.split(r"[/\\]", re.sub(r"… [0-9a-f]{8}$", "…", self.title))[-3:])
+
+    @property
+    def twins(self) -> models.QuerySet["Stimulus"]:
+        """Itself, and the same text as other readers' recordings name it."""
+        return Stimulus.objects.filter(study=self.study_id, title=self.title)
 
     @property
     def opening(self) -> str:

@@ -5,16 +5,32 @@ from django.urls import reverse
 
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.gaze import figures
-from readsense_site.lab.kinds import Kind, all_kinds
+from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study
 
 register = template.Library()
 
+FIRST_TABS = (("Overview", "lab:study"), ("Files", "lab:files"), ("Participants", "lab:participants"))
+LAST_TABS = (("Models", "study_models:list"), ("Students", "profiles:courses"), ("Settings", "lab:settings"))
 
-@register.simple_tag
-def kinds_in(study: Study) -> list[Kind]:
+
+@register.simple_tag(takes_context=True)
+def study_tabs(
+    context: template.RequestContext, study: Study
+) -> list[tuple[str, list[tuple[str, str, bool]]]]:
+    """In the order of the work. With several kinds of recording, each kind's are a labelled group."""
     present = set(recordings_of(study).order_by().values_list("kind", flat=True).distinct())
-    return [kind for name, kind in all_kinds().items() if name in present]
+    own = [(kind.label, kind.tabs) for name, kind in all_kinds().items() if name in present]
+    if len(own) == 1:
+        groups = [("", (*FIRST_TABS, *own[0][1], *LAST_TABS))]
+    else:
+        groups = [("", (*FIRST_TABS, *LAST_TABS)), *((label, tuple(tabs)) for label, tabs in own)]
+    urls = {route: reverse(route, args=[study.pk]) for _, tabs in groups for _, route in tabs}
+    current = max((url for url in urls.values() if context.request.path.startswith(url)), key=len, default="")
+    return [
+        (label, [(name, urls[route], urls[route] == current) for name, route in tabs])
+        for label, tabs in groups
+    ]
 
 
 @register.filter

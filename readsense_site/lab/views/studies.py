@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 
 from django.conf import settings
@@ -39,12 +40,14 @@ def overview(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = own_study(request.user, study_id)
 
     def context() -> dict[str, Any]:
-        recordings = list(recordings_of(study).annotate(code=F("participant__code")))
+        recordings = list(recordings_of(study).annotate(code=F("participant__code"), path=F("upload__path")))
+        per_participant = Counter(recording.participant_id for recording in recordings)
         kinds = {recording.kind for recording in recordings}
         return {
             "study": study,
             "progress": studies.progress(study),
-            "participant_count": len({recording.participant_id for recording in recordings}),
+            "participant_count": len(per_participant),
+            "with_several": {pk for pk, count in per_participant.items() if count > 1},
             "flagged_count": sum(bool(recording.flags) for recording in recordings),
             "parts": [
                 (kind.overview_template, kind.overview(study))

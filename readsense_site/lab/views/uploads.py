@@ -3,7 +3,6 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.core.exceptions import TooManyFilesSent
-from django.core.paginator import Paginator
 from django.db.models import Case, Exists, OuterRef, When
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -18,17 +17,14 @@ from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study, Upload
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.limits import body_limit
-from readsense_site.web.listing import Listing
 from readsense_site.web.live import render_live
-
-FILES_PER_PAGE = 50
+from readsense_site.web.paging import paged
 
 
 def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = own_study(request.user, study_id)
 
     def context() -> dict[str, Any]:
-        search = request.GET.get("search", "").replace("\0", "").strip()
         importance = Case(
             When(state__in=Upload.STUCK, then=0),
             When(state__in=Upload.BUSY, then=1),
@@ -37,12 +33,13 @@ def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:
             When(state=Upload.State.COMPANION, then=4),
             default=3,
         )
-        found = study.uploads.filter(path__icontains=search).defer("table").order_by(importance, "path", "pk")
-        page = Paginator(found.prefetch_related("recordings__participant", "companion_of"), FILES_PER_PAGE)
+        found = study.uploads.defer("table").order_by(importance, "path", "pk")
         return {
             "study": study,
             "progress": studies.progress(study),
-            "listing": Listing(page.get_page(request.GET.get("page")), search, ""),
+            "listing": paged(
+                request, found.prefetch_related("recordings__participant", "companion_of"), "path"
+            ),
             "kinds": all_kinds().values(),
             "limits": limits,
             "request_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,

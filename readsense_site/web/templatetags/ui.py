@@ -42,6 +42,15 @@ def column(context: template.RequestContext, label: str, field: str, align: str 
     return format_html(heading, align, order, query.urlencode(), label)
 
 
+@register.simple_block_tag(takes_context=True)
+def listed(
+    context: template.Context, content: str, heading: str, style: str = "", search: bool = True
+) -> str:
+    """Around the head and body of a table of the page's `listing`: its heading, search box and pager."""
+    with context.push(table=content, heading=heading, style=style, may_search=search):
+        return template.Engine.get_default().get_template("web/listed.html").render(context)
+
+
 @register.simple_tag
 def can_send_mail() -> bool:
     return settings.CAN_SEND_MAIL

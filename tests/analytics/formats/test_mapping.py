@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 
 from analytics.errors import InputError
 from analytics.formats import ColumnMapping, MappingNeededError, read_all_gaze, read_gaze
-from analytics.formats.gaze.mapping import propose_mapping
+from analytics.formats.gaze.mapping import propose_mapping, with_plain_units
 
 FILES = Path(__file__).parent / "gaze_files"
 
@@ -103,3 +103,18 @@ def test_the_examples_in_the_guide_run(tmp_path, monkeypatch):
     for example in re.findall(r"(?s)```python\n(.*?)```", (FILES.parents[3] / "docs/formats.md").read_text()):
         exec(example, names)
     assert (len(names["first_trial"].samples), len(names["people"])) == (4, 2)
+
+
+@pytest.mark.parametrize(
+    ("table", "units"),
+    [
+        ("start,end,x,y 6,107,359,142 164,236,766,548", ("ms", "px")),
+        ("start,dur,x,y 0.1,200,0.4,0.5 0.35,200,0.5,0.5", ("s", "")),
+        ("duration,x,y 250000,12,3 180000,14,3", ("us", "")),
+        ("time,x,y 0,500,300 100,510,300", ("", "px")),
+    ],
+)
+def test_units_are_proposed_only_where_the_numbers_leave_no_doubt(table, units):
+    columns, *rows = (line.split(",") for line in table.split())
+    proposal = with_plain_units(propose_mapping(columns), columns, rows)
+    assert (proposal.time_unit, proposal.unit) == units

@@ -5,6 +5,7 @@ import pytest
 from analytics.errors import InputError
 from analytics.formats import describe, read_word_boxes
 from analytics.formats.matching import match_names
+from analytics.formats.word_boxes import are_box_columns
 
 
 def test_ias_shapes_become_their_bounding_boxes():
@@ -72,3 +73,27 @@ def test_beside_a_word_column_a_text_column_names_the_stimulus(tmp_path):
     (tmp_path / "t.csv").write_text("text,word,x,y,width,height\na,Once,0,0,9,9\nb,Twice,0,0,9,9\n")
     found = read_word_boxes(tmp_path / "t.csv")
     assert {name: text.words for name, text in found.items()} == {"a": ("Once",), "b": ("Twice",)}
+
+
+def test_a_text_that_is_listed_for_each_reader_counts_once(tmp_path):
+    story = ["story,Once,0,0,50,20,210", "story,upon,50,0,90,20,0"]
+    moved = ["fable,A,0,0,10,20,0", "fable,fox,10,0,40,20,0", "fable,A,0,0,10,20,0", "fable,fox,0,20,30,40,0"]
+    (path := tmp_path / "words.csv").write_text(
+        "\n".join(["stimulus,word,left,top,right,bottom,gaze_duration", *story, *moved, *story])
+    )
+    assert describe(path)["format"] == "Table"
+    assert {name: text.words for name, text in read_word_boxes(path).items()} == {
+        "story": ("Once", "upon"),
+        "fable (layout 1)": ("A", "fox"),
+        "fable (layout 2)": ("A", "fox"),
+    }
+
+
+def test_readers_who_saw_different_texts_in_one_trial_are_not_run_together(tmp_path):
+    header = "RECORDING_SESSION_LABEL,TRIAL_INDEX,IA_LABEL,IA_LEFT,IA_TOP,IA_RIGHT,IA_BOTTOM,IA_DWELL_TIME"
+    (path := tmp_path / "report.csv").write_text(f"{header}\np1,1,Once,0,0,50,20,9\np2,1,A,0,0,10,20,9")
+    assert [text.words for text in read_word_boxes(path).values()] == [("Once",), ("A",)]
+
+
+def test_fixations_beside_their_words_boxes_are_not_taken_for_word_boxes():
+    assert not are_box_columns(["word", "left", "top", "right", "bottom", "fix_x", "fix_y", "duration"])

@@ -1,8 +1,7 @@
 from statistics import median
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
-from django.core.paginator import Paginator
 from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
@@ -13,8 +12,9 @@ from readsense_site.lab.gaze import GAZE, downloads, figures, reports
 from readsense_site.lab.gaze.forms import DETECTORS
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.web.listing import Listing, listing
+from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
+from readsense_site.web.paging import paged
 
 SHOWN = (*INDICATORS, *UNDERSTANDING_FEATURES)
 PATH_FIXATIONS = 400
@@ -29,18 +29,17 @@ def indicators(request: SignedInRequest, study_id: int) -> HttpResponse:
         readers = reports.readers(results)
         rows = [_row(reader.means, code=reader.participant.code, reader=reader) for reader in readers]
         chosen = _chosen(request, rows)
-        ranked = sorted(
-            (row for row in rows if row.means[chosen.name] is not None), key=lambda r: r.means[chosen.name]
-        )
-        values = [row.means[chosen.name] for row in ranked]
+        compared = reports.comparable(results, chosen.name)
+        means = reports.means_of(compared, chosen.name)
+        codes, values = sorted(means, key=means.__getitem__), sorted(means.values())
         return {
             "study": study,
             "progress": studies.progress(study),
             "measures": SHOWN,
             "chosen": chosen,
-            "spread": ranked and _spread(ranked, values),
-            "mixes_units": chosen.name == "pupil_size" and len(reports.pupil_units(results)) > 1,
-            "figure": figures.dots([row.code for row in ranked], values, chosen, "Participants", values),
+            "spread": values and _spread(codes, values),
+            "left_out": sum(chosen.name in result.means for result in results) - len(compared),
+            "figure": figures.dots(codes, values, chosen, "Participants", values),
             "listing": listing(request, rows, ["code", *(measure.name for measure in SHOWN)]),
             "has_results": bool(rows),
             "unavailable": reports.unavailable(results),
@@ -63,7 +62,7 @@ def recording_page(request: SignedInRequest, study_id: int, recording_id: int) -
         rows = [_row(trial.row, trial=trial) for trial in trials]
         chosen = _chosen(request, rows)
         names, values = [trial.name for trial in trials], [trial.row[chosen.name] for trial in trials]
-        of_study = [reader.means[chosen.name] for reader in reports.readers(reports.results_of(study))]
+        compared = reports.comparable(list(reports.results_of(study)), chosen.name, result.pupil_unit)
         return {
             "study": study,
             "recording": recording,
@@ -75,8 +74,10 @@ def recording_page(request: SignedInRequest, study_id: int, recording_id: int) -
             "means": reports.pooled_means([result]),
             "measures": SHOWN,
             "chosen": chosen,
-            "figure": figures.dots(names, values, chosen, "Trials", [v for v in of_study if v is not None]),
-            "listing": Listing(Paginator(rows, 100).get_page(request.GET.get("page")), "", ""),
+            "figure": figures.dots(
+                names, values, chosen, "Trials", list(reports.means_of(compared, chosen.name).values())
+            ),
+            "listing": paged(request, rows, per_page=100),
             "questions": reports.questions([result]),
             "unavailable": reports.unavailable([result]),
         }
@@ -95,16 +96,15 @@ def trial_page(request: SignedInRequest, study_id: int, recording_id: int, numbe
     def context() -> dict[str, Any]:
         from readsense_site.lab.gaze.trials import pictures
 
-        numbers = range(trial.row["fixation_count"] or 0)
-        page = Paginator(numbers, PATH_FIXATIONS).get_page(request.GET.get("page"))
-        drawn = pictures(trial, numbers[max(page.start_index() - 1, 0) : page.end_index()])
+        fixations = paged(request, range(trial.row["fixation_count"] or 0), per_page=PATH_FIXATIONS)
+        drawn = pictures(trial, cast(range, fixations.page.object_list))
         return drawn | {
             "study": study,
             "recording": recording,
             "trial": trial,
             "number": number,
             "reading_s": (trial.row["reading_duration_ms"] or 0) / 1000,
-            "listing": Listing(page, "", ""),
+            "listing": fixations,
             "words": drawn["words"][:TABLE_WORDS],
             "word_count": len(drawn["words"]),
             "cells": [(measure, trial.row[measure.name]) for measure in SHOWN],
@@ -140,6 +140,6 @@ def _chosen(request: SignedInRequest, rows: list[SimpleNamespace]) -> Indicator:
     return by_name.get(request.GET.get("indicator", ""), usual)
 
 
-def _spread(ranked: list[SimpleNamespace], values: list[float]) -> dict[str, Any]:
-    ends = {"low": values[0], "lowest": ranked[0].code, "high": values[-1], "highest": ranked[-1].code}
+def _spread(codes: list[str], values: list[float]) -> dict[str, Any]:
+    ends = {"low": values[0], "lowest": codes[0], "high": values[-1], "highest": codes[-1]}
     return {"count": len(values), "median": median(values), **ends}

@@ -1,0 +1,40 @@
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.template.defaultfilters import pluralize
+
+from analytics.formats.gaze.mapping import ColumnMapping, propose_mapping, with_plain_units
+from readsense_site.lab import importing
+from readsense_site.lab.access import own_study
+from readsense_site.lab.gaze import GAZE
+from readsense_site.lab.gaze.forms import MappingForm
+from readsense_site.lab.models import Upload
+from readsense_site.people.accounts import SignedInRequest
+
+PREVIEW_COLUMNS = 60
+
+
+def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    upload = get_object_or_404(study.uploads.exclude(columns_digest=""), pk=upload_id)
+    columns = upload.table["columns"]
+    form = MappingForm(request.POST or None, columns, _proposal(upload))
+    if form.is_valid():
+        count = importing.remember_mapping(upload, GAZE, form.cleaned_data)
+        messages.success(
+            request, f"Saved, for {count} table{pluralize(count)} with these columns and for any later ones."
+        )
+        return redirect("lab:files", study.pk)
+    preview = [row[:PREVIEW_COLUMNS] for row in (columns, *upload.table.get("preview", ()))]
+    context = {"study": study, "upload": upload, "form": form, "header": preview[0], "preview": preview[1:]}
+    return render(request, "lab/gaze/mapping.html", context)
+
+
+def _proposal(upload: Upload) -> ColumnMapping:
+    """What the study remembers for these columns, or for others among them; else what the table suggests."""
+    columns = upload.table["columns"]
+    others = upload.study.mappings.filter(kind=GAZE).order_by("-pk").values_list("settings", flat=True)
+    for settings in filter(None, [importing.remembered_mapping(upload, GAZE), *others]):
+        if set((known := ColumnMapping.from_json(settings)).columns) <= set(columns):
+            return known
+    return with_plain_units(propose_mapping(columns), columns, upload.table.get("preview", ()))
