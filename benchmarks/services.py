@@ -106,6 +106,8 @@ def running_postgresql(parent: Path | None = None, wal_segment_mb: int = 16) -> 
         subprocess.run([program("initdb"), *create], check=True, **options)
         port = free_port()
         command = [program("postgres"), "-D", "db", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        if sys.platform == "linux":  # After a crash, one sync rather than one for each of a thousand files
+            command += ["-c", "recovery_init_sync_method=syncfs"]
         url = f"postgres://postgres@127.0.0.1:{port}/postgres"
         with contextlib.closing(Service(command, url, stderr=subprocess.DEVNULL, **options)) as service:
             eventually(lambda: answers(service))

@@ -1,6 +1,7 @@
 """Runs the real site, for benchmarks and browser tests."""
 
 import contextlib
+import multiprocessing
 import os
 import re
 import signal
@@ -10,6 +11,7 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -29,9 +31,12 @@ class RunningSite:
 
     def children(self, *command: str) -> list[psutil.Process]:
         """For example, `children("worker", "live")`."""
-        return [
-            child for child in self.supervisor.children() if child.cmdline()[3:][: len(command)] == [*command]
-        ]
+        found = []
+        for child in self.supervisor.children():
+            with contextlib.suppress(psutil.NoSuchProcess):  # Just killed
+                if child.cmdline()[3:][: len(command)] == [*command]:
+                    found.append(child)
+        return found
 
 
 def running_site(*options: str, **environment: str) -> contextlib.AbstractContextManager[RunningSite]:
@@ -61,16 +66,26 @@ def serving(serve: list[str], folder: Path, environment: dict[str, str]) -> Iter
 
 
 @contextlib.contextmanager
-def scratch_database() -> Iterator[None]:
+def scratch_database(
+    parent: Path | None = None, database_url: str = "", redis_url: str = ""
+) -> Iterator[None]:
     """Sets Django up in this process on an empty, migrated site, which `running_site` then shares."""
     import django
     from django.core.management import call_command
 
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory(dir=parent) as folder:
+        if database_url:
+            os.environ.update(DATABASE_URL=database_url, REDIS_URL=redis_url)
         os.environ.update(READSENSE_DATA_DIR=folder, DJANGO_SETTINGS_MODULE="readsense_site.settings")
         django.setup()
         call_command("migrate", verbosity=0)
         yield
+
+
+def in_own_process(work: Callable[..., Result], *arguments: object) -> Result:
+    """Django can be set up only once in a process, and so on only one database."""
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(work, *arguments).result()
 
 
 def eventually(probe: Callable[[], Result], timeout_s: float = 60) -> Result:

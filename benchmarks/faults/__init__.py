@@ -1,0 +1,1 @@
+"""Kills, outages and full disks under load."""
