@@ -20,9 +20,11 @@ RELATIVE_TOLERANCE = 1e-4
 NOT_COMPARED = {"id", "input_revision", "ended_at", "last_read_at", "updated_at"}
 NOT_COMPARED |= {"visit_id", "enrolment_id", "page_id", "course_id"}
 
+Results = dict[Hashable, list[dict[str, Any]]]
 
-def compare(disturbed: Class, calm: Class) -> dict[str, int]:
-    ours, theirs = results_of(disturbed), results_of(calm)
+
+def compare(disturbed: Class, theirs: Results) -> dict[str, int]:
+    ours = results_of(disturbed)
     differing = [key for key in ours.keys() | theirs.keys() if not agree(ours.get(key), theirs.get(key))]
     return count_batches(disturbed) | {"results_compared": len(theirs), "results_differing": len(differing)}
 
@@ -48,7 +50,7 @@ def count_batches(group: Class) -> dict[str, int]:
     }
 
 
-def results_of(group: Class) -> dict[Hashable, list[dict[str, Any]]]:
+def results_of(group: Class) -> Results:
     """Every derived row, under names that do not depend on ids."""
     students = {reader.enrolment_id: number for number, reader in enumerate(group.crowd)}
     turns = {each.browser_id: turn for reader in group.crowd for turn, each in enumerate(reader.deliveries)}
@@ -84,7 +86,7 @@ def results_of(group: Class) -> dict[Hashable, list[dict[str, Any]]]:
                 return [area | {"topic": topic_names[area["topic"]]} for area in value]
         return value
 
-    results: dict[Hashable, list[dict[str, Any]]] = {}
+    results: Results = {}
     for rows in (
         models.VisitResult.objects.filter(visit__in=visits),
         models.StudentPageSummary.objects.filter(page__course=group.course),
@@ -112,7 +114,7 @@ def agree(one: Any, other: Any) -> bool:
     return type(one) is type(other) and np.array_equal(one, other)
 
 
-def checks_can_fail(disturbed: Class, calm: Class) -> bool:
+def checks_can_fail(disturbed: Class, calm: Results) -> bool:
     """Damages the stored data in one way at a time, undoing each, and sees that its check counts one more."""
     course, before = disturbed.course, compare(disturbed, calm)
     batch = Batch.objects.filter(visit__page__course=course).latest("pk")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from django.db import OperationalError, connection
 
-from benchmarks.faults.checks import checks_can_fail, compare
+from benchmarks.faults.checks import checks_can_fail, compare, results_of
 from benchmarks.faults.course import Class, make_class
 from benchmarks.faults.readers import Delivery, Reader, deliveries
 from benchmarks.site import RunningSite, eventually
@@ -48,10 +48,11 @@ def run_trial(
     settled_s = time.monotonic() - stopped_s
     repeat(disturbed, calm)
     eventually(is_idle, timeout_s=300)
+    expected = results_of(calm)
     waits_s = [wait_s for each in deliveries(disturbed.crowd) for wait_s in each.waits_s.values()]
     return figures | {
-        **compare(disturbed, calm),
-        "checks_can_fail": checks_can_fail(disturbed, calm),
+        **compare(disturbed, expected),
+        "checks_can_fail": checks_can_fail(disturbed, expected),
         "resent": sum(each.sent - each.made for each in deliveries(disturbed.crowd)),
         "failed_jobs": Job.objects.filter(has_failed=True).count(),
         "ack_wait_p50_s": round(float(np.median(waits_s)), 2),

@@ -1,1 +1,1 @@
-"""Ingest beside a plain Channels consumer."""
+"""Ingest: its cost beside a plain Channels consumer, and a university's load on PostgreSQL."""

@@ -4,6 +4,7 @@ import asyncio
 import base64
 import os
 import time
+from array import array
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -21,13 +22,24 @@ def frame(opcode: int, payload: bytes) -> bytes:
     return bytes([0x80 | opcode]) + size + bytes(4) + payload
 
 
+def upgrade_request(port: int, origin: str) -> bytes:
+    return (
+        f"GET /t/socket HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nOrigin: {origin}\r\n"
+        "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
+        f"Sec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n"
+    ).encode()
+
+
 @dataclass
 class Replies:
-    ack_delays_s: list[float] = field(default_factory=list)
+    ack_delays_s: "array[float]" = field(default_factory=lambda: array("d"))
     refusals: list[bytes] = field(default_factory=list)
 
     def __len__(self) -> int:
         return len(self.ack_delays_s) + len(self.refusals)
+
+    def clear(self) -> None:
+        del self.ack_delays_s[:], self.refusals[:]
 
 
 class Student(asyncio.Protocol):
@@ -61,18 +73,15 @@ class Student(asyncio.Protocol):
                 self.ready.set_result(payload)
             elif b'"ack"' in payload:
                 self.replies.ack_delays_s.append(time.perf_counter() - self.due_at_s.popleft())
-            else:
+            elif opcode == TEXT:
+                self.due_at_s.popleft()
                 self.replies.refusals.append(payload)
 
 
 class Crowd:
     def __init__(self, port: int, origin: str) -> None:
         self.port, self.students, self.replies = port, list[Student](), Replies()
-        self.request = (
-            f"GET /t/socket HTTP/1.1\r\nHost: 127.0.0.1:{port}\r\nOrigin: {origin}\r\n"
-            "Upgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
-            f"Sec-WebSocket-Key: {base64.b64encode(os.urandom(16)).decode()}\r\n\r\n"
-        ).encode()
+        self.request = upgrade_request(port, origin)
 
     async def connect(self, hellos: Sequence[bytes]) -> None:
         turn = asyncio.Semaphore(CONNECTING_AT_ONCE)
@@ -87,24 +96,27 @@ class Crowd:
 
         await asyncio.gather(*map(join, hellos))
 
-    async def send(self, frames: Sequence[bytes], period_s: float = 1) -> list[float]:
-        """Each student sends each frame, a period apart. Gives the acknowledgements' delays.
+    async def send(self, frames: Sequence[bytes], period_s: float = 1) -> int:
+        """Each student sends each frame, a period apart. Gives how many were acknowledged.
 
         A delay counts from when the frame was due, so a stalled client or server cannot hide any.
         """
-        self.replies.ack_delays_s.clear()
+        answered, acknowledged = len(self.replies), len(self.replies.ack_delays_s)
         count, began_s = len(self.students), time.perf_counter()
         for turn in range(count * len(frames)):
             due_at_s = began_s + turn * period_s / count
             while time.perf_counter() < due_at_s:
                 await asyncio.sleep(TICK_S)
+            if turn % 500 == 0:  # Read replies even when behind
+                await asyncio.sleep(0)
             student = self.students[turn % count]
             student.due_at_s.append(due_at_s)
-            student.transport.write(frames[turn // count])
+            if not student.transport.is_closing():  # Else it counts as lost
+                student.transport.write(frames[turn // count])
         deadline_s = time.perf_counter() + LAST_REPLY_WAIT_S
-        while len(self.replies) < count * len(frames) and time.perf_counter() < deadline_s:
+        while len(self.replies) < answered + count * len(frames) and time.perf_counter() < deadline_s:
             await asyncio.sleep(TICK_S)
-        return list(self.replies.ack_delays_s)
+        return len(self.replies.ack_delays_s) - acknowledged
 
     def leave(self) -> None:
         for student in self.students:
