@@ -79,7 +79,7 @@ def program(name: str) -> str:
     debian = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))  # Not on PATH
     if found := shutil.which(name) or (debian and str(debian[-1])):
         return found
-    raise SystemExit(f"This needs `{name}`. On Debian: apt-get install postgresql redis-server")
+    raise FileNotFoundError(f"This needs `{name}`. On Debian: apt-get install postgresql redis-server")
 
 
 def answers(service: Service) -> bool:

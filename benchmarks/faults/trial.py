@@ -1,4 +1,4 @@
-"""One class reads through a disturbance. Then another reads just the same in peace, and the two are compared."""
+"""One class reads through a disturbance. Another then reads the same in peace, to compare with."""
 
 import contextlib
 import dataclasses

@@ -33,7 +33,7 @@ def main() -> None:
         "--drain",
         choices=["due", "hurried", "none"],
         default="due",
-        help="after the load, wait for the jobs as they fall due (default), make all due at once, or leave them",
+        help="after the load, wait for jobs as they fall due (default), make all due now, or leave them",
     )
     parser.add_argument("--data", help="not used: the students are simulated")
     options = parser.parse_args()

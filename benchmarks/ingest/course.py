@@ -55,5 +55,3 @@ def enrol_students(count: int) -> list[bytes]:
         for each in students
     ]
     return [json.dumps(hello).encode() for hello in hellos]
-
-

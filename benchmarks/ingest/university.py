@@ -1,4 +1,4 @@
-"""A university's load on PostgreSQL and Redis, with two web processes. Nuisances join for the middle third."""
+"""A university's load on PostgreSQL, with two web processes. Nuisances join for the middle third."""
 
 import asyncio
 import contextlib
@@ -131,7 +131,9 @@ def drain(watch: Watch, hurry: bool) -> dict[str, Any]:
     while waiting.exists():
         if hurry:  # Students first, or each would make its page's summary due again
             students = waiting.filter(kind="results.update_student")
-            (students if students.exists() else waiting).filter(not_before_s__gt=time.time(), lease="").update(not_before_s=0)
+            (students if students.exists() else waiting).filter(
+                not_before_s__gt=time.time(), lease=""
+            ).update(not_before_s=0)
         time.sleep(1)
     watch.read()
     before, after = watch.readings[-2:]

@@ -64,7 +64,7 @@ def run(job_id: int, lease: str) -> None:
     try:
         kind.work(job.key)
     except Exception as error:
-        if is_outage(error):
+        if is_outage(error) or has_lost_database():
             logger.warning("%s will run again after an outage: %s", job, error)
             outcome = partial(outbox.retry_after_outage, job)
         else:
@@ -73,6 +73,11 @@ def run(job_id: int, lease: str) -> None:
     else:
         outcome = partial(outbox.finish, job)
     outlasting_outages(outcome)
+
+
+def has_lost_database() -> bool:
+    """A library may swallow the database's error and raise its own, as NumPy does when given a query."""
+    return connection.errors_occurred and not connection.is_usable()
 
 
 @transaction.atomic

@@ -32,11 +32,10 @@ class LimitedSocket(WebSocketsSansIOProtocol):
         self.frames_left = min(BURST_FRAMES, self.frames_left + earned) - len(self.conn.events)
         self.counted_at_s = now_s
         if self.frames_left >= 0 and self.queue.qsize() <= MAX_UNANSWERED:
-            return super().handle_events()
-        # Ignored for a while first: cut off at once, it would only come straight back.
-        self.is_flooding = True
-        self.loop.call_later(CUT_OFF_AFTER_S, self.transport.abort)
-        return None
+            super().handle_events()
+        else:  # Ignored for a while first: cut off at once, it would only come straight back
+            self.is_flooding = True
+            self.loop.call_later(CUT_OFF_AFTER_S, self.transport.abort)
 
     def keepalive_timeout(self) -> None:
         super().keepalive_timeout()

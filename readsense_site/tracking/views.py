@@ -1,6 +1,7 @@
 """What the snippet calls over HTTP. docs/wire-protocol.md is the reference."""
 
 import functools
+import time
 from collections.abc import Callable
 from typing import Annotated
 
@@ -25,8 +26,10 @@ from readsense_site.tracking.refusals import Refused, Reply, parse, unavailable
 from readsense_site.tracking.tokens import issue_token, require_holder
 from readsense_site.tracking.visits import Hello, PagePath, find_page, open_visit
 from readsense_site.web.limits import body_limit
+from readsense_site.web.outages import release_connection
 
 ANY_ORIGIN = {"Access-Control-Allow-Origin": "*"}
+FLOOD_PAUSE_S = 0.25
 
 
 class Delivery(Hello):
@@ -36,6 +39,13 @@ class Delivery(Hello):
 class SentCapture(snapshots.Capture):
     token: str
     page: PagePath
+
+
+def slow_down_flood(replies: list[Reply]) -> None:
+    """A refusal costs nearly as much as an answer, so a client that asks again at once must wait for it."""
+    if any(reply.get("refused") == "rate" for reply in replies):
+        release_connection()
+        time.sleep(FLOOD_PAUSE_S)
 
 
 def endpoint(answer: Callable[[HttpRequest], Reply]) -> Callable[[HttpRequest], HttpResponse]:
@@ -50,6 +60,7 @@ def endpoint(answer: Callable[[HttpRequest], Reply]) -> Callable[[HttpRequest], 
             return JsonResponse(answer(request), headers=ANY_ORIGIN)
         except (Refused, Error) as error:
             refusal = error if isinstance(error, Refused) else unavailable()
+            slow_down_flood([refusal.reply])
             return JsonResponse(refusal.reply, status=refusal.status, headers=ANY_ORIGIN)
 
     return view
@@ -74,7 +85,9 @@ def consent(request: HttpRequest) -> Reply:
 @endpoint
 def batches(request: HttpRequest) -> Reply:
     delivery = parse(request.body, Delivery)
-    return {"replies": ingest(open_visit(delivery, request.headers), delivery.batches)}
+    replies = ingest(open_visit(delivery, request.headers), delivery.batches)
+    slow_down_flood(replies)
+    return {"replies": replies}
 
 
 @body_limit(snapshots.MAX_SNAPSHOT_BYTES)

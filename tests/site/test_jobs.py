@@ -1,3 +1,6 @@
+import contextlib
+import errno
+
 import pytest
 
 from readsense_site.jobs import outbox, registry
@@ -9,6 +12,31 @@ KIND = "test.work"
 
 def claim():
     return outbox.claim([KIND])
+
+
+def run_all():
+    """Time passes between runs. `SystemExit` stands for the worker's death, which records nothing."""
+    while Job.objects.update(not_before_s=0, lease_until_s=0) and (job := claim()):
+        with contextlib.suppress(SystemExit):
+            registry.run(job.pk, job.lease)
+
+
+@pytest.fixture
+def register(monkeypatch):
+    def register(work, on_give_up=None):
+        monkeypatch.setitem(registry.KINDS, KIND, registry.Kind(work, registry.Queue.LIVE, on_give_up))
+
+    return register
+
+
+def raising(*errors):
+    left = list(errors)
+
+    def work(key):
+        if left:
+            raise left.pop(0)
+
+    return work
 
 
 def test_a_job_runs_on_one_worker_and_is_then_gone():
@@ -41,23 +69,59 @@ def test_a_watched_job_goes_first():
     assert claim().key == 2
 
 
-def test_a_dead_workers_job_is_taken_over_and_its_late_finish_is_ignored():
+def test_a_dead_workers_job_is_taken_over_and_runs_again_if_that_worker_had_only_stalled():
     outbox.enqueue(KIND, [1])
     first = claim()
     Job.objects.update(lease_until_s=1)
     second = claim()
     outbox.finish(first)
     assert Job.objects.get().lease == second.lease
+    outbox.finish(second)
+    assert claim().key == 1
 
 
-def test_a_failing_job_is_retried_then_set_aside_until_it_is_asked_for_again(monkeypatch):
+def test_a_failing_job_is_retried_then_set_aside_until_it_is_asked_for_again(register):
     tried, given_up = [], []
-    kind = registry.Kind(lambda key: tried.append(key) or 1 / 0, registry.Queue.LIVE, given_up.append)
-    monkeypatch.setitem(registry.KINDS, KIND, kind)
+    register(lambda key: tried.append(key) or 1 / 0, given_up.append)
     outbox.enqueue(KIND, [7])
-    while Job.objects.update(not_before_s=0) and (job := claim()):
-        registry.run(job.pk, job.lease)
+    run_all()
     assert (tried, given_up) == ([7] * outbox.MAX_ATTEMPTS, [7])
     assert "ZeroDivisionError" in Job.objects.get(has_failed=True).error
     outbox.enqueue(KIND, [7])
     assert claim().key == 7
+
+
+def test_lost_messages_and_outages_use_up_no_attempts(register):
+    register(raising(*[OSError(errno.ENOSPC, "full")] * 10))
+    outbox.enqueue(KIND, [1])
+    for _ in range(10):
+        assert claim()
+        Job.objects.update(lease_until_s=0)
+    run_all()
+    assert not Job.objects.exists()
+
+
+def test_a_job_that_kills_its_worker_is_set_aside_and_the_others_are_done(register):
+    ran, given_up = [], []
+    register(lambda key: ran.append(key) or (key == 1 and raising(SystemExit)(key)), given_up.append)
+    outbox.enqueue(KIND, [1, 2])
+    run_all()
+    assert (ran, given_up) == ([1] * outbox.MAX_ATTEMPTS + [2], [1])
+    assert list(Job.objects.values_list("key", "has_failed", "error")) == [(1, True, outbox.WORKER_DIED)]
+
+
+def test_a_job_whose_workers_were_only_killed_is_done_in_the_end(register):
+    register(raising(*[SystemExit] * outbox.MAX_ATTEMPTS))
+    outbox.enqueue(KIND, [1])
+    run_all()
+    outbox.revive([KIND])
+    run_all()
+    assert not Job.objects.exists()
+
+
+def test_a_kill_while_giving_up_does_not_leave_the_owner_untold(register):
+    told, dies_once = [], raising(SystemExit)
+    register(lambda key: 1 / 0, lambda key: dies_once(key) or told.append(key))
+    outbox.enqueue(KIND, [1])
+    run_all()
+    assert told == [1]

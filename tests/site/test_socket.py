@@ -4,6 +4,7 @@ import http.client
 import json
 import secrets
 import urllib.request
+from socket import create_connection
 from urllib.parse import urlsplit
 
 import psutil
@@ -11,6 +12,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect
 
+from benchmarks.ingest.students import BINARY, PING, TEXT, frame, upgrade_request
 from benchmarks.site import eventually, running_site
 from readsense_site.results.models import StudentSummary
 from readsense_site.tracking.models import Batch
@@ -87,6 +89,37 @@ def test_a_large_body_is_refused_before_it_is_read(site, is_declared):
     connection.endheaders(b"x" if is_declared else b"%x\r\n%s\r\n" % (300_000, bytes(300_000)))
     response = connection.getresponse()
     assert (response.status, json.load(response)["refused"]) == (413, "size")
+
+
+@pytest.mark.parametrize(
+    "flood",
+    [frame(PING, bytes(125)), frame(BINARY, b""), b"\x00\x80" + bytes(4)],
+    ids=["pings", "messages", "fragments"],
+)
+def test_a_client_that_floods_and_never_reads_is_ignored_while_others_are_served(site, world, flood):
+    [web] = site.children("web")
+    port = urlsplit(site.url).port
+    with create_connection(("127.0.0.1", port), timeout=60) as line, open_socket(site) as socket:
+        assert ask(socket, hello(issue_token(agree(world.enrolment)))) == {"ready": True}
+        token = issue_token(agree(world.classmate_enrolment))
+        for opening in (upgrade_request(port, COURSE_SITE), frame(TEXT, hello(token).encode())):
+            line.sendall(opening)
+            line.recv(4096)
+        before_bytes = web.memory_info().rss
+        line.sendall(b"\x02\x80" + bytes(4) if flood[0] == 0 else b"")  # Begins a message in fragments
+        line.settimeout(1)
+        with pytest.raises(TimeoutError):
+            line.sendall(flood * (50_000_000 // len(flood)))
+        assert ask(socket, batch(0)) == {"ack": 0}
+        assert web.memory_info().rss - before_bytes < 5_000_000
+
+
+def test_the_largest_parcel_of_the_snippet_is_no_flood(site, world):
+    with open_socket(site) as socket:
+        ask(socket, hello(issue_token(agree(world.enrolment))))
+        for seq in range(100):
+            socket.send(batch(seq))
+        assert [json.loads(socket.recv(timeout=60))["ack"] for _ in range(100)] == [*range(100)]
 
 
 def test_a_killed_worker_is_restarted_and_the_work_is_done(site, world):

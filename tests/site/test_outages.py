@@ -1,0 +1,168 @@
+"""The database or Redis goes away, or the disk fills. `scripts/bench faults` does the same under load."""
+
+import contextlib
+import resource
+import socket
+import sqlite3
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from django.db import Error, OperationalError, connection, connections
+from django.db.utils import ConnectionHandler
+from django.test import Client
+from environ import Env
+
+from benchmarks.services import answers, running_postgresql
+from benchmarks.site import eventually
+from readsense_site.backends.cache import RedisOrLocalCache, local
+from readsense_site.courses.members import remove
+from readsense_site.settings import POSTGRESQL_OPTIONS
+from readsense_site.tracking.ingest import admit, commit, ingest
+from readsense_site.tracking.models import Batch, Visit
+from readsense_site.web.outages import is_outage
+from tests.conftest import skip_outside_ci
+from tests.world import agree, batch, start_visit
+
+
+@contextlib.contextmanager
+def failing_to_commit():
+    """SQLite can write no byte; PostgreSQL drops the connection after a transaction's last statement."""
+
+    def drop_after_jobs(execute, sql, *rest):
+        execute(sql, *rest)
+        if "INSERT INTO jobs_job" in sql:
+            with socket.fromfd(connection.connection.fileno(), socket.AF_INET, socket.SOCK_STREAM) as line:
+                line.shutdown(socket.SHUT_RDWR)
+
+    if connection.vendor == "postgresql":
+        with connection.execute_wrapper(drop_after_jobs):
+            yield
+        return
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+
+
+def test_a_batch_whose_commit_fails_is_not_acknowledged_and_can_be_sent_again(transactional_db, world):
+    visit = start_visit(agree(world.enrolment))
+    with failing_to_commit():
+        [reply] = ingest(visit, [batch(0)])
+    assert (reply["refused"], Batch.objects.count()) == ("unavailable", 0)
+    assert (ingest(visit, [batch(0)]), Batch.objects.count()) == ([{"ack": 0}], 1)
+
+
+def fill_a_database(*_):
+    with contextlib.closing(sqlite3.connect(":memory:")) as tiny:
+        try:
+            tiny.executescript("PRAGMA max_page_count = 1; CREATE TABLE full (x)")
+        except sqlite3.Error as error:
+            raise OperationalError from error
+
+
+@pytest.mark.parametrize("path", ["/", "/api/courses/"])
+def test_pages_say_that_the_site_is_briefly_unavailable(world, path):
+    client = Client(raise_request_exception=False)
+    client.force_login(world.instructor)
+    with connection.execute_wrapper(fill_a_database):
+        response = client.get(path)
+    assert (response.status_code, response["Retry-After"]) == (503, "30")
+    assert b"Try again in a minute" in response.content
+    with connection.execute_wrapper(lambda *_: 1 / 0):
+        assert client.get(path).status_code == 500
+
+
+def test_a_wrong_query_is_no_outage(db):
+    with pytest.raises(Error) as raised, connection.cursor() as cursor:
+        cursor.execute("SELECT * FROM nowhere")
+    assert not is_outage(raised.value)
+
+
+def test_without_redis_sign_in_works_and_guessing_is_still_limited(world, settings, monkeypatch):
+    def signs_in(password):
+        form = {"login": world.student.email, "password": password}
+        return Client().post("/accounts/login/", form).status_code == 302
+
+    settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+    world.student.set_password("right")
+    world.student.save()
+    monkeypatch.setattr(RedisOrLocalCache, "avoid_until_s", 0)
+    local.clear()
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        backend = "readsense_site.backends.cache.RedisOrLocalCache"
+        settings.CACHES = {
+            "default": {"BACKEND": backend, "LOCATION": f"redis://127.0.0.1:{deaf.getsockname()[1]}"}
+        }
+        assert signs_in("right")
+        assert not any(signs_in("wrong") for _ in range(5))
+        assert not signs_in("right")
+
+
+@pytest.fixture
+def own_postgresql():
+    with contextlib.ExitStack() as stack:
+        try:
+            yield stack.enter_context(running_postgresql())
+        except FileNotFoundError as error:
+            skip_outside_ci(str(error))
+
+
+def test_the_pool_fails_while_postgresql_is_down_and_then_lends_no_dead_connection(db, own_postgresql):
+    config = Env.db_url_config(own_postgresql.url, engine="readsense_site.backends.postgresql")
+    config["OPTIONS"] = POSTGRESQL_OPTIONS | {"pool": POSTGRESQL_OPTIONS["pool"] | {"min_size": 10}}
+    own = ConnectionHandler({"default": {}, "own": config})["own"]
+
+    def ask():
+        with contextlib.closing(own), own.cursor() as cursor:
+            return cursor.execute("SELECT 1").fetchone()
+
+    with contextlib.closing(own.pool):
+        own.pool.open(wait=True)
+        with own_postgresql.down():
+            pass
+        eventually(lambda: answers(own_postgresql))
+        assert ask() == (1,)
+        with own_postgresql.down(), pytest.raises(OperationalError) as raised:
+            eventually(lambda: not ask())  # Backends take a moment to notice
+        assert is_outage(raised.value)
+        eventually(lambda: answers(own_postgresql))
+        assert ask() == (1,)
+
+
+def in_thread(threads, work, *arguments):
+    def run():
+        try:
+            return work(*arguments)
+        finally:
+            connections.close_all()
+
+    return threads.submit(run)
+
+
+def test_two_writers_with_the_same_batches_store_each_once(transactional_db, world):
+    visits = [start_visit(agree(each)) for each in [world.enrolment, world.classmate_enrolment] * 10]
+    groups = [[admit(visit, batch(seq)) for visit in visits] for seq in range(10)]
+    with ThreadPoolExecutor(2) as threads:
+        sent = [in_thread(threads, commit, group[::step]) for group in groups for step in (1, -1)]
+    assert all("ack" in reply for replies in sent for reply in replies.result())
+    assert Batch.objects.count() == 200
+
+
+def test_a_batch_that_arrives_while_its_student_is_removed_does_not_undo_that(transactional_db, world):
+    visit, sent = start_visit(agree(world.enrolment)), []
+
+    def send_after_batches_go(execute, sql, *rest):
+        result = execute(sql, *rest)
+        if sql.startswith('DELETE FROM "tracking_batch"'):
+            sent.append(in_thread(threads, ingest, visit, [batch(0)]))
+            time.sleep(0.5)
+        return result
+
+    with ThreadPoolExecutor(1) as threads, connection.execute_wrapper(send_after_batches_go):
+        remove(world.enrolment)
+    assert sent[0].result()[0]["refused"] == "consent"
+    assert not Visit.objects.exists()
