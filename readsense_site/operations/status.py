@@ -17,7 +17,6 @@ from redis import Redis
 
 from analytics.errors import InputError
 from readsense_site.celery import app
-from readsense_site.jobs import outbox
 from readsense_site.jobs.models import Job
 from readsense_site.jobs.registry import KINDS, Queue
 from readsense_site.operations import heartbeats
@@ -79,15 +78,6 @@ def queue_status(queue: Queue) -> QueueStatus:
 
 def failed_jobs() -> QuerySet[Job]:
     return Job.objects.filter(has_failed=True).order_by("-not_before_s", "pk")
-
-
-def retry(jobs: QuerySet[Job]) -> int:
-    keys: dict[str, list[int]] = {}
-    for kind, key in jobs.values_list("kind", "key"):
-        keys.setdefault(kind, []).append(key)
-    for kind in keys:
-        outbox.enqueue(kind, keys[kind])
-    return sum(map(len, keys.values()))
 
 
 def services() -> list[Service]:

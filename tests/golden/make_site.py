@@ -2,6 +2,7 @@
 
 import os
 import sys
+from unittest import mock
 
 from benchmarks.site import scratch_database
 
@@ -58,7 +59,8 @@ def fill():
 
     brains = lab_world.new_study(world)
     prepare(brains, start_markers=[START], end_marker=END)
-    recordings, given = nirs_world.simulated_files(SimulatedStudy(3, 6, channels=1, reading_s=(5, 6)))
+    with mock.patch("analytics.simulation.nirs.REST_S", 2):  # Most of a file would be rest
+        recordings, given = nirs_world.simulated_files(SimulatedStudy(4, 5, channels=1, reading_s=(5, 6)))
     lab_world.add(brains, recordings)
     answers.store(brains, answers.preview_table(brains, answers.open_table(given)))
     start_run(brains, **nirs_world.ONE_VIEW)

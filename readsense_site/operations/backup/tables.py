@@ -49,7 +49,9 @@ def load(model: type[Model], table: Table, source: IO[bytes]) -> None:
                         copy.write_row(row)
         else:
             for rows in frames:
-                cursor.executemany(f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(by_column))})", rows)
+                cursor.executemany(
+                    f"INSERT INTO {target} VALUES ({', '.join(['%s'] * len(by_column))})", rows
+                )
     if model._base_manager.count() != table.rows:
         raise InputError(f"The backup's table {model._meta.db_table} is incomplete.")
     _continue_ids(model, table.last_id)

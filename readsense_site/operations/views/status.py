@@ -7,8 +7,9 @@ from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
+from analytics.errors import InputError
 from readsense_site.jobs.registry import Queue
-from readsense_site.operations import accounts, status
+from readsense_site.operations import accounts, retrying, status
 from readsense_site.people.accounts import SignedInRequest, administrators_only
 
 FAILURES_SHOWN = 50
@@ -46,8 +47,12 @@ def overview(request: SignedInRequest) -> HttpResponse:
 @require_POST
 def retry(request: SignedInRequest, job_id: int | None = None) -> HttpResponse:
     jobs = status.failed_jobs()
-    count = status.retry(jobs if job_id is None else jobs.filter(pk=job_id))
-    messages.success(request, f"{count:,} job{pluralize(count)} will be tried again.")
+    try:
+        count = retrying.retry(jobs if job_id is None else jobs.filter(pk=job_id))
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, f"{count:,} job{pluralize(count)} will be tried again.")
     return redirect("operations:status")
 
 
