@@ -85,3 +85,17 @@ def django_db_modify_db_settings_xdist_suffix():
     """Each test process has a data folder of its own, where its servers expect SQLite's usual file name."""
     if connection.vendor != "sqlite":
         connection.settings_dict["TEST"]["NAME"] = f"test_readsense_{os.getpid()}"
+
+
+@pytest.fixture
+def remote_files(settings):
+    """By name, the contents of a file storage that has no local paths."""
+    backend = {"BACKEND": "tests.stored_sites.RemoteStorage", "OPTIONS": {"files": (files := {})}}
+    settings.STORAGES = settings.STORAGES | {"default": backend}
+    return files
+
+
+@pytest.fixture
+def empty_site(transactional_db, remote_files, settings, tmp_path):
+    """To restore into. Other tests' servers keep their secret key."""
+    settings.SECRET_KEY_FILE = tmp_path / "secret_key"
