@@ -29,13 +29,13 @@ class TrainingForm(forms.Form):
         self.fields["label"] = _choice("What to estimate", offer.labels)
         if offer.scores:
             self.fields["scores"] = _choice("Exam scores, as further predictors", offer.scores, "None")
-        self.setting_names = offer.settings
-        if "features" in offer.settings:
+        self.setting_names = offer.settings if offer.data else []  # Without data, the page shows no form
+        if "features" in self.setting_names:
             features = {name: label for own in offer.features.values() for name, label in own.items()}
             self.fields["features"] = _several(
                 "Features; with none ticked, the model takes its own", features
             )
-        for name in (name for name in offer.settings if name != "features"):
+        for name in (name for name in self.setting_names if name != "features"):
             default = getattr(Settings(), name)
             options: dict[str, Any] = {"label": LABELS[name], "initial": default, "required": False}
             if isinstance(default, bool):

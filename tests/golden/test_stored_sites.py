@@ -56,7 +56,8 @@ def open_every_page(role):
         if (url := waiting.pop()) in seen or re.match(r"\w+:|/(static|plotly|api|accounts)", url):
             continue
         seen.add(url)
-        route = resolve(urlsplit(url).path).view_name
+        match = resolve(urlsplit(url).path)
+        route = (match.view_name, match.kwargs.get("study_id"))
         if routes[route] == PAGES_PER_ROUTE:
             continue
         routes[route] += 1
@@ -65,7 +66,7 @@ def open_every_page(role):
         content = response.getvalue().decode(errors="replace")
         links = re.findall(r'(?:href|src)="([^"#]+)', content) if "html" in response["Content-Type"] else []
         waiting += [urljoin(url, html.unescape(link)) for link in [*links, response.get("Location", "")]]
-    return set(routes)
+    return {name for name, _ in routes}
 
 
 def results(files):
@@ -93,6 +94,7 @@ def recompute(**options):
 def test_a_stored_site_opens_and_its_results_can_be_made_again(stored, remote_files):
     assert Batch.objects.count() == stored.tables["tracking_batch"].rows > 0
     assert sorted(remote_files) == sorted(stored.files)
+    call_command("adduser", "administrator@example.org", "--administrator", stdout=io.StringIO())
     for role, routes in SOME_ROUTES.items():
         assert routes - open_every_page(role) == set()
 

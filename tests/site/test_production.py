@@ -25,7 +25,9 @@ def readsense(*arguments, **environment):
 
 
 def test_the_deployment_check_is_clean():
-    result = readsense("check", "--deploy", READSENSE_URL="https://readsense.example.edu")
+    result = readsense(
+        "check", "--deploy", READSENSE_URL="https://readsense.example.edu", DJANGO_ALLOW_ASYNC_UNSAFE=""
+    )
     assert (result.stdout, result.stderr) == ("System check identified no issues (0 silenced).\n", "")
 
 

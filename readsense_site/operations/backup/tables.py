@@ -31,7 +31,7 @@ def dump(model: type[Model], out: IO[bytes]) -> Table:
         frame = msgspec.msgpack.encode(chunk)
         out.write(len(frame).to_bytes(LENGTH_BYTES) + frame)
         count += len(chunk)
-    return Table([field.column for field in fields], count, _last_id(model))
+    return Table([str(field.column) for field in fields], count, _last_id(model))
 
 
 def load(model: type[Model], table: Table, source: IO[bytes]) -> None:
