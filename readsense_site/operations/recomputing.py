@@ -47,11 +47,11 @@ def _redo_course(course: Course) -> None:
 def _redo_models(retrain: bool) -> None:
     """A model whose data may have changed or expired cannot be made again, so it stays unless `retrain`."""
     trained = Predictor.objects.filter(state=State.READY)
-    own = trained.filter(file_name="")
+    own = Predictor.objects.filter(Q(state=State.READY) | Q(run__state=Run.State.FAILED), file_name="")
     if not settings.INFERENCE_ALLOWED:  # Training in a course would be refused
         own = own.filter(course=None)
     if not retrain:
-        unchanged = [run for run in Run.objects.filter(predictor__in=own) if not is_outdated(run)]
+        unchanged = [run for run in Run.objects.filter(predictor__in=trained) if not is_outdated(run)]
         own = own.filter(Q(run__in=unchanged) | Q(saved=None) | Q(report=None))
     train_again(own)
     unfinished = RunTrial.objects.exclude(run__state=Run.State.DONE).exclude(run__trial_count=0)

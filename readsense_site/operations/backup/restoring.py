@@ -90,6 +90,7 @@ def _load(archive: zipfile.ZipFile, manifest: Manifest) -> None:
         _drop_tables()
         schema = Schema(manifest.migrations)
         schema.create()
+        connection.check_constraints()  # Also defers those that a migration made immediate
         models = schema.models()
         _delete_rows(models)
         for name, table in manifest.tables.items():
