@@ -23,7 +23,7 @@ from analytics.gaze.recording import NUMBERED_WORD_BOXES, GazeRecording, Screen,
 from analytics.gaze.regressions import rightward
 
 # Goes up whenever the same input gives other results, so that stored results can be made again.
-METHOD_VERSION = 1
+METHOD_VERSION = 2
 
 
 @dataclass(frozen=True)

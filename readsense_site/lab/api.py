@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from analytics.errors import InputError
-from readsense_site.lab import files, participants, serializers, studies, uploads
+from readsense_site.lab import deleting, files, participants, serializers, studies, uploads
 from readsense_site.lab.access import own_studies, own_study, recordings_of
 from readsense_site.lab.models import Participant, Recording, Study, Upload
 from readsense_site.people.models import User
@@ -105,7 +105,7 @@ class UploadDetail(InStudy, generics.RetrieveDestroyAPIView):
         return self.study.uploads.all()
 
     def perform_destroy(self, upload: Upload) -> None:
-        uploads.delete_upload(upload)
+        deleting.delete_upload(upload)
 
 
 @in_studies

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import shutil
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +14,7 @@ from django.db.models import QuerySet
 
 from analytics.errors import InputError
 from analytics.formats.content import read_chunks
-from readsense_site.lab import archives, files, limits, uploads
+from readsense_site.lab import archives, deleting, files, limits, uploads
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.kinds import Found, Json, Kind, MappingNeededError, Material, all_kinds
 from readsense_site.lab.models import Recording, Upload
@@ -24,6 +23,7 @@ from readsense_site.lab.participants import erase_again
 from readsense_site.lab.paths import is_by_product
 from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
+from readsense_site.web import storage
 from readsense_site.web.isolation import Caps, isolated
 
 
@@ -84,8 +84,7 @@ def _laid_out(upload: Upload) -> Iterator[Path]:
         root = Path(scratch, "unnamed")
         for original in (upload, *upload.companions.order_by("pk")):
             (root / original.path).parent.mkdir(parents=True, exist_ok=True)
-            with original.file.open("rb") as stored, (root / original.path).open("wb") as copy:
-                shutil.copyfileobj(stored, copy, files.BLOCK_BYTES)
+            storage.fetch(original.file.name or "", root / original.path)
         yield root / upload.path
 
 
@@ -172,7 +171,7 @@ def _is_set_aside_as_repeat(upload: Upload, digest: str) -> bool:
         return False
     if twin.upload:
         upload.copies.add(twin.upload)
-    Upload.objects.filter(pk__in=[other.pk for other in uploads.own_companions([upload])]).delete()
+    Upload.objects.filter(pk__in=[other.pk for other in deleting.own_companions([upload])]).delete()
     upload.companions.clear()
     files.discard(upload.file.name)
     message = f"The same as {twin.upload or 'an earlier file'}, so nothing was added."

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from analytics.errors import InputError
-from readsense_site.lab import uploads
+from readsense_site.lab import deleting
 from readsense_site.lab.belongings import Belongings
 from readsense_site.lab.models import ErasedCode, Participant, Recording, Upload
 from readsense_site.lab.studies import touch
@@ -59,7 +59,7 @@ def erase(participant: Participant) -> Erased:
     codes = {participant.code, *map(code_as_read, participant.recordings.all())}
     participant.delete()
     study.stimuli.filter(pk__in=texts).delete()
-    uploads.delete_originals(study, doomed)
+    deleting.delete_originals(study, doomed)
     if study.uploads.filter(state__in=Upload.BUSY + Upload.STUCK).exists():
         ErasedCode.objects.bulk_create(ErasedCode(study=study, digest=digest(code)) for code in codes)
     return Erased(files_before - study.uploads.count(), sharers)
@@ -77,7 +77,7 @@ def erase_again(upload: Upload) -> None:
         back := [one.pk for one in upload.recordings.all() if digest(code_as_read(one)) in erased]
     ):
         upload.recordings.filter(pk__in=back).delete()
-        uploads.delete_originals(upload.study, [upload])
+        deleting.delete_originals(upload.study, [upload])
 
 
 def code_as_read(recording: Recording) -> str:

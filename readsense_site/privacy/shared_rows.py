@@ -9,8 +9,8 @@ from django.db.models import Q
 from analytics.formats.lms.gradebook import Student
 from readsense_site.courses import changes
 from readsense_site.courses.models import LAB_RESULTS, Consent
+from readsense_site.lab.deleting import own_companions
 from readsense_site.lab.models import Upload
-from readsense_site.lab.uploads import own_companions
 from readsense_site.people.models import Identity
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.tables import Row

@@ -14,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 
 from analytics.gaze.indicators import MEASURES
 from analytics.gaze.report import indicator_table
-from readsense_site.lab import uploads
+from readsense_site.lab import deleting
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.demo import create_demo_study
 from readsense_site.lab.gaze import result_file
@@ -158,7 +158,7 @@ def test_word_measures_follow_the_boxes_as_they_come_and_go(study, member):
     assert f"/pictures/{study.stimuli.get().picture_id}/" in page.text
     add(study, {"words.csv": word_table("uno", "dos", "tres")})
     assert table(member, study, "words")["text"][0] == "uno"
-    uploads.delete_upload(study.uploads.filter(path="words.csv").last())
+    deleting.delete_upload(study.uploads.filter(path="words.csv").last())
     run_jobs()
     assert table(member, study, "words")["text"][0] == "one"
     member.post(f"/studies/{study.pk}/texts/{study.stimuli.get().pk}/", {"characters": 8})

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from analytics.errors import InputError
-from readsense_site.lab import importing, limits, participants, uploads
+from readsense_site.lab import deleting, importing, limits, participants, uploads
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.gaze import analysis
 from readsense_site.lab.models import GazeResult, Recording, Upload
@@ -98,7 +98,7 @@ def test_a_repeat_adds_nothing(study, again):
 
 def test_a_repeat_can_be_sent_again_once_its_twin_is_deleted(study):
     add(study, {"a.asc": asc(), "b.asc.gz": gzip.compress(asc(), mtime=0)})
-    uploads.delete_upload(study.uploads.get(state="imported"))
+    deleting.delete_upload(study.uploads.get(state="imported"))
     add(study, {"b.asc.gz": gzip.compress(asc(), mtime=0)})
     assert codes(study) == ["b"]
 
@@ -207,20 +207,20 @@ def test_bids_eyes_are_one_recording_and_share_inherited_sidecars(study):
     add(study, files)
     first, _ = recordings_of(study)
     assert (codes(study), first.upload.companions.count()) == (["01", "02"], 4)
-    uploads.delete_upload(first.upload)
+    deleting.delete_upload(first.upload)
     assert sorted(states(study)) == sorted(name for name in files if "sub-01" not in name)
 
 
 def test_a_companion_is_not_deleted_by_itself(study):
     add(study, pupil_files("P7/"))
     with pytest.raises(InputError, match="is a part of gaze_positions"):
-        uploads.delete_upload(study.uploads.get(state="companion"))
+        deleting.delete_upload(study.uploads.get(state="companion"))
 
 
 def test_deleting_a_zip_or_the_study_leaves_no_file(study):
     add(study, {"all.zip": zipped(simulated_files())})
     assert len(stored_files(study.pk)) == 1 + 6 + 2 + 2
-    uploads.delete_upload(study.uploads.get(path="all.zip"))
+    deleting.delete_upload(study.uploads.get(path="all.zip"))
     assert (stored_files(study.pk), codes(study), study.stimuli.count()) == ([], [], 0)
     add(study, {"a.asc": asc()})
     study_id = study.pk
@@ -241,7 +241,7 @@ def test_erasing_one_person_takes_every_original_and_leaves_the_others_whole(stu
 
 def test_a_job_in_flight_brings_nothing_back(study, monkeypatch):
     def read_while_deleted(parse, caps):
-        uploads.delete_upload(study.uploads.get())
+        deleting.delete_upload(study.uploads.get())
         return parse()
 
     monkeypatch.setattr("readsense_site.lab.importing.isolated", read_while_deleted)

@@ -1,8 +1,9 @@
+from functools import partial
+
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
@@ -10,6 +11,7 @@ from readsense_site.courses import members
 from readsense_site.courses.access import own_enrolment
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.models import Course, Purpose, Role, StaffInvitation
+from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest, allow_sign_up
 
 
@@ -30,15 +32,10 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
 
 @login_not_required
 def join_staff(request: HttpRequest, code: str) -> HttpResponse:
-    invitation = get_object_or_404(StaffInvitation, code=code, expires_at__gt=timezone.now())
-    if request.method == "POST" and request.user.is_authenticated:
-        if not members.accept_invitation(invitation, request.user.person):
-            raise Http404
-        return redirect("dashboards:course", invitation.course_id)
-    allow_sign_up(request)
-    return render(
-        request, "people/invitation.html", {"place": invitation.course, "role": "a member of staff"}
-    )
+    invitation = invitations.open_invitation(StaffInvitation, code)
+    accept = partial(members.accept_invitation, invitation)
+    onward = reverse("dashboards:course", args=[invitation.course_id])
+    return invitations.joining_page(request, invitation.course, "a member of staff", accept, onward)
 
 
 @require_POST

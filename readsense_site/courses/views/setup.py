@@ -5,13 +5,13 @@ from django.db.models import Max
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses import members
 from readsense_site.courses.access import staff_course
 from readsense_site.courses.forms import CourseForm, NewCourseForm, SiteForm
 from readsense_site.courses.models import Course, Role
+from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.people.models import new_code, new_secret
 from readsense_site.web.live import render_live
@@ -53,12 +53,12 @@ def course_settings(request: SignedInRequest, course_id: int) -> HttpResponse:
         form.save()
         messages.success(request, "Saved.")
         return redirect("courses:settings", course.pk)
-    codes = course.invitations.filter(expires_at__gt=timezone.now()).values_list("code", flat=True)
+    staff = course.enrolments.filter(role=Role.STAFF).select_related("person__user")
     context = {
         "course": course,
         "form": form,
-        "staff": course.enrolments.filter(role=Role.STAFF).select_related("person__user"),
-        "invitations": [settings.SITE_URL + reverse("courses:join_staff", args=[code]) for code in codes],
+        "colleagues": [(member.person, member.pk) for member in staff],
+        "invitations": invitations.open_links(course.invitations, "courses:join_staff"),
     }
     return render(request, "courses/settings.html", context)
 
@@ -90,11 +90,7 @@ def replace_secret(request: SignedInRequest, course_id: int) -> HttpResponse:
 
 @require_POST
 def invite(request: SignedInRequest, course_id: int) -> HttpResponse:
-    invitations = staff_course(request.user, course_id).invitations
-    if "cancel" in request.POST:
-        invitations.all().delete()
-    else:
-        invitations.create()
+    invitations.invite_or_cancel(request, staff_course(request.user, course_id).invitations)
     return redirect("courses:settings", course_id)
 
 

@@ -1,15 +1,14 @@
 from collections import Counter
+from functools import partial
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
 from django.db.models import Count, F
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from readsense_site.lab import studies
@@ -17,7 +16,8 @@ from readsense_site.lab.access import own_studies, own_study, recordings_of
 from readsense_site.lab.forms import StudyForm
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Study, StudyInvitation
-from readsense_site.people.accounts import SignedInRequest, allow_sign_up
+from readsense_site.people import invitations
+from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
 
@@ -67,35 +67,29 @@ def study_settings(request: SignedInRequest, study_id: int) -> HttpResponse:
         Study.objects.filter(pk=study.pk).update(title=form.cleaned_data["title"])
         messages.success(request, "Saved.")
         return redirect("lab:settings", study.pk)
-    codes = study.invitations.filter(expires_at__gt=timezone.now()).values_list("code", flat=True)
     context = {
         "study": study,
         "form": form,
-        "members": study.members.select_related("user").order_by("name"),
-        "invitations": [settings.SITE_URL + reverse("lab:join", args=[code]) for code in codes],
+        "colleagues": [
+            (person, person.pk) for person in study.members.select_related("user").order_by("name")
+        ],
+        "invitations": invitations.open_links(study.invitations, "lab:join"),
     }
     return render(request, "lab/settings.html", context)
 
 
 @require_POST
 def invite(request: SignedInRequest, study_id: int) -> HttpResponse:
-    invitations = own_study(request.user, study_id).invitations
-    if "cancel" in request.POST:
-        invitations.all().delete()
-    else:
-        invitations.create()
+    invitations.invite_or_cancel(request, own_study(request.user, study_id).invitations)
     return redirect("lab:settings", study_id)
 
 
 @login_not_required
 def join(request: HttpRequest, code: str) -> HttpResponse:
-    invitation = get_object_or_404(StudyInvitation, code=code, expires_at__gt=timezone.now())
-    if request.method == "POST" and request.user.is_authenticated:
-        if not studies.accept_invitation(invitation, request.user.person):
-            raise Http404
-        return redirect("lab:study", invitation.study_id)
-    allow_sign_up(request)
-    return render(request, "people/invitation.html", {"place": invitation.study, "role": "a colleague"})
+    invitation = invitations.open_invitation(StudyInvitation, code)
+    accept = partial(studies.accept_invitation, invitation)
+    onward = reverse("lab:study", args=[invitation.study_id])
+    return invitations.joining_page(request, invitation.study, "a colleague", accept, onward)
 
 
 @require_POST

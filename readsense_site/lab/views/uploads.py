@@ -11,7 +11,7 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
-from readsense_site.lab import files, limits, studies, uploads
+from readsense_site.lab import deleting, files, limits, studies, uploads
 from readsense_site.lab.access import own_study
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study, Upload
@@ -86,7 +86,7 @@ def retry(request: SignedInRequest, study_id: int, upload_id: int) -> HttpRespon
 def delete(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
     found = get_object_or_404(own_study(request.user, study_id).uploads, pk=upload_id)
     try:
-        uploads.delete_upload(found)
+        deleting.delete_upload(found)
         messages.success(request, f"{found.name} and all that came from it are deleted.")
     except InputError as error:
         messages.error(request, str(error))
