@@ -1,5 +1,6 @@
 """Keeps a course's members in step with the LMS. Nothing changes until the whole list has arrived."""
 
+import time
 from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
@@ -21,7 +22,8 @@ SYNC = "lti.sync"
 DAY_S = 86_400
 RETRY_S = 3_600
 DORMANT_AFTER = timedelta(days=120)
-PEOPLE_PER_TRANSACTION = 20  # Short, since SQLite has one writer
+# SQLite has one writer, and those who wait for it try again every 0.1 s. A live class must get its turn.
+PEOPLE_PER_TRANSACTION, PAUSE_S = 20, 0.1
 
 
 @transaction.atomic
@@ -73,6 +75,7 @@ def apply(course: Course, issuer: str, participants: list[Participant], listed_a
     changed = [each for each in participants if _differs(known.get(each.subject), each)]
     roster = Roster(course)
     for start in range(0, len(changed), PEOPLE_PER_TRANSACTION):
+        time.sleep(PAUSE_S if start else 0)
         with transaction.atomic():
             enrolling.lock(course)
             newer = set(members.filter(confirmed_at__gt=listed_at).values_list("subject", flat=True))

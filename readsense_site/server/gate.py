@@ -22,14 +22,7 @@ TOKEN_FIELD = re.compile(rb'"token"\s*:\s*"([\w:.-]{1,500})"')
 
 
 def check_sender(request: HttpRequest, route: ResolverMatch, start: bytes) -> None:
-    """A member of the study, staff of the course, or on any other route an administrator.
-
-    A view whose address holds the credential decides by its own `may_send_large(ids)`.
-    """
-    if may_send_large := getattr(route.func, "may_send_large", None):
-        if not may_send_large(route.kwargs):
-            raise BodyRefused(404, "token", "This address has expired. Open the page again.")
-        return None
+    """A member of the study, staff of the course, or on any other route an administrator."""
     if route.view_name == "tracking:snapshot":
         return _check_token(start)
     if route.view_name == "lti:choose":
