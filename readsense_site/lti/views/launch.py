@@ -11,7 +11,7 @@ from lti_tool.models import Key
 
 from analytics.errors import InputError
 from readsense_site.courses.models import Course, Page, Role
-from readsense_site.lti import configuration, contexts, handshake, keys, launches
+from readsense_site.lti import configuration, contexts, handshake, launches
 from readsense_site.lti.enrolling import Earlier, EarlierPlaceError
 from readsense_site.lti.launches import Arrival
 from readsense_site.lti.views.framing import framed_by, lms_facing
@@ -23,7 +23,6 @@ NO_READING = "This link's reading has been deleted, or belongs to a course that 
 
 @login_not_required
 def key_set(request: HttpRequest) -> JsonResponse:
-    keys.current_key()
     return JsonResponse(Key.objects.as_jwks())
 
 
