@@ -1,5 +1,6 @@
 // Draws the figures that the `chart` template tag embeds, all in one style.
 import { embeddedJson } from "./live";
+import { asMesh, type Spheres } from "./spheres";
 
 type Layout = Record<string, unknown>;
 interface Plot extends HTMLElement {
@@ -37,17 +38,34 @@ function loadPlotly(): Promise<unknown> {
   return loading;
 }
 
+/** Starting WebGL blocks the page for a moment, so a 3D chart waits until it is about to be seen. */
+const awaitingView = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting) draw(target);
+    }
+  },
+  { rootMargin: "200px" },
+);
+
 export async function drawCharts(): Promise<void> {
+  awaitingView.disconnect();
   for (const chart of document.querySelectorAll("[data-chart]")) {
-    await loadPlotly();
-    const plot = (chart.querySelector(":scope > div") ??
-      chart.appendChild(document.createElement("div"))) as Plot;
-    const json = embeddedJson(chart);
-    if (plot.drawnFrom === json) continue;
-    plot.drawnFrom = json;
-    const { data, layout } = JSON.parse(json);
-    // On a touch screen, dragging must scroll the page.
-    const dragmode = matchMedia("(pointer: coarse)").matches && !layout.scene ? false : undefined;
-    await Plotly.react(plot, data, { template: TEMPLATE, uirevision: "kept", dragmode, ...layout }, CONFIG);
+    if (JSON.parse(embeddedJson(chart)).layout.scene) awaitingView.observe(chart);
+    else await draw(chart);
   }
+}
+
+async function draw(chart: Element): Promise<void> {
+  await loadPlotly();
+  const plot = (chart.querySelector(":scope > div") ??
+    chart.appendChild(document.createElement("div"))) as Plot;
+  const json = embeddedJson(chart);
+  if (plot.drawnFrom === json) return;
+  plot.drawnFrom = json;
+  const { data, layout } = JSON.parse(json);
+  // On a touch screen, dragging must scroll the page.
+  const dragmode = matchMedia("(pointer: coarse)").matches && !layout.scene ? false : undefined;
+  const traces = data.map((trace: Spheres) => (trace.type === "spheres" ? asMesh(trace) : trace));
+  await Plotly.react(plot, traces, { template: TEMPLATE, uirevision: "kept", dragmode, ...layout }, CONFIG);
 }

@@ -103,6 +103,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "servestatic.middleware.ServeStaticMiddleware",
     "readsense_site.web.outages.ReleaseConnection",
+    "readsense_site.web.middleware.StreamDownloads",
     "readsense_site.web.middleware.CompressPages",
     "readsense_site.web.middleware.SafeHeaders",
     "readsense_site.web.middleware.StorableAddresses",

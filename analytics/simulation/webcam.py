@@ -5,12 +5,18 @@ from dataclasses import replace
 import numpy as np
 
 from analytics.gaze.webcam.recording import TRACKING
-from analytics.simulation.visits import Reading
-from analytics.visit.wire import Batch, Rows, Table
+from analytics.simulation.visits import Habit, Reading, simulate_reading
+from analytics.visit import Block
+from analytics.visit.wire import Batch, Rows, Table, encode_batch
 
 BLINK_EVERY_MS, BLINK_MS = 6_000, 150
 DRIFT_MS = 10_000  # how long the estimate stays off in one direction
 JITTER_SHARE = 0.4  # of the error; the rest is drift, which no averaging removes
+
+
+def sample_batches() -> list[bytes]:
+    """A short visit with pointer and gaze, to load the kernels with."""
+    return list(map(encode_batch, with_webcam(simulate_reading([Block(words=30)], Habit.CAREFUL, 0), 0)))
 
 
 def with_webcam(reading: Reading, seed: int, error_px: int = 90, rate_hz: float = 26) -> list[Batch]:

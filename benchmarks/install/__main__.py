@@ -15,7 +15,7 @@ from PIL import Image
 from playwright.sync_api import Playwright, sync_playwright
 
 from benchmarks.harness import ROOT, argument_parser, launch_chromium, report
-from benchmarks.live.journey import move_until_shown, open_as
+from benchmarks.journey import move_until_shown, open_as
 from benchmarks.site import serving
 from benchmarks.webcam.still_camera import StillCamera
 

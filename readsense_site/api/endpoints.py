@@ -4,19 +4,19 @@ from collections.abc import Callable
 from typing import Any
 
 import msgspec
+from django.http import HttpResponse
 from drf_spectacular.extensions import OpenApiSerializerFieldExtension
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.generics import get_object_or_404
 from rest_framework.request import Request
-from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from readsense_site.courses import access
 from readsense_site.people.models import User
 
 Report = Callable[..., Any]
-Decorator = Callable[[Report], Callable[..., Response]]
+Decorator = Callable[[Report], Callable[..., HttpResponse]]
 
 SECTION = OpenApiParameter("section", description="A section's name. The default is the whole class.")
 
@@ -32,12 +32,11 @@ class UnionSchema(OpenApiSerializerFieldExtension):
 
 
 def endpoint(row_type: type, many: bool, call: Report, *parameters: OpenApiParameter) -> Decorator:
-    def make_view(report: Report) -> Callable[..., Response]:
-        def view(request: Request, **ids: int) -> Response:
+    def make_view(report: Report) -> Callable[..., HttpResponse]:
+        def view(request: Request, **ids: int) -> HttpResponse:
             # The rows are plain data already; a serializer would walk each heat cell in Python.
-            return Response(
-                msgspec.to_builtins(call(report, request.user, request.query_params, **ids), str_keys=True)
-            )
+            rows = call(report, request.user, request.query_params, **ids)
+            return HttpResponse(msgspec.json.encode(rows), content_type="application/json")
 
         describe = extend_schema(
             operation_id=report.__name__,

@@ -14,7 +14,8 @@ UPDATE_OUTCOMES = "teaching.update_outcomes"
 
 # About twice what one student's update costs, so that reruns leave half of a worker free at any class size.
 SPACING_PER_STUDENT_S = 0.05
-SPACING_PER_OUTCOME_S = 0.01
+# Three jobs add up a class, and each costs about a quarter of a millisecond for each reader.
+SPACING_PER_READER_S = 0.003
 
 
 def resume() -> None:
@@ -27,6 +28,10 @@ def rerun_delay_s() -> float:
     return outbox.pending(UPDATE_STUDENT).count() * SPACING_PER_STUDENT_S
 
 
+def class_delay_s(readers: int) -> float:
+    return readers * SPACING_PER_READER_S
+
+
 def students_changed(enrolment_ids: Iterable[int], delay_s: float = 0) -> None:
     outbox.enqueue(UPDATE_STUDENT, enrolment_ids, delay_s)
 
@@ -37,7 +42,7 @@ def pages_changed(page_ids: Iterable[int], delay_s: float = 0) -> None:
 
 def outcomes_changed(page_id: int, readers: int = 0) -> None:
     """A page's questions, ratings or answers, or its readers' results."""
-    outbox.enqueue(UPDATE_OUTCOMES, [page_id], readers * SPACING_PER_OUTCOME_S)
+    outbox.enqueue(UPDATE_OUTCOMES, [page_id], class_delay_s(readers))
 
 
 def course_changed(course_id: int, delay_s: float = 0) -> None:

@@ -14,7 +14,6 @@ from readsense_site.web.charts import Figure, colour_bar, figure, named_axis, pl
 MAX_SPHERES = 150
 MAX_LABELS = 20
 MAX_RAYS = 5
-RINGS, SEGMENTS = 9, 14
 
 
 def students_by_topics(interests: ClassInterests, per_word: bool) -> Figure:
@@ -96,19 +95,12 @@ def topic_space(
 
 
 def spheres(centres: np.ndarray, radii: np.ndarray, seconds: np.ndarray) -> dict[str, Any]:
-    """All in one mesh, since a trace each would be slow to draw."""
-    around, polar = np.meshgrid(np.linspace(0, 2 * np.pi, SEGMENTS), np.linspace(0, np.pi, RINGS))
-    ball = np.dstack([np.sin(polar) * np.cos(around), np.sin(polar) * np.sin(around), np.cos(polar)]).reshape(
-        -1, 3
-    )
-    corners = np.arange(len(ball)).reshape(RINGS, SEGMENTS)[:-1, :-1].reshape(-1, 1, 1)
-    triangles = (corners + np.array([[0, SEGMENTS, 1], [1, SEGMENTS, SEGMENTS + 1]])).reshape(-1, 3)
-    faces = (triangles + len(ball) * np.arange(len(centres))[:, None, None]).reshape(-1, 3)
+    """pages_js/spheres.ts makes them a mesh."""
     return {
-        "type": "mesh3d",
-        **coordinates((centres[:, None] + radii[:, None, None] * ball).reshape(-1, 3)),
-        **dict(zip("ijk", faces.T.tolist(), strict=True)),
-        "intensity": np.repeat(seconds.round(), len(ball)).tolist(),
+        "type": "spheres",
+        "centres": centres.round(3).tolist(),
+        "radii": radii.round(3).tolist(),
+        "intensity": seconds.round().tolist(),
         "cmin": 0,
         "cmax": max(seconds.max(initial=0), 1),
         "colorscale": [[0, "#d5e3ee"], *charts.SEQUENTIAL[1:]],

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, cast
 
 import msgspec
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -197,11 +197,12 @@ class Apply(InPlace):
 
 class Estimates(InPlace):
     @described(AppliedModel)
-    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> Response:
+    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> HttpResponse:
         """The estimates, with the neighbours behind each class."""
         application = own_application(self.user, self.place, model_id, application_id)
-        rows = reports.estimate_rows(application, reports.estimates_of(application))
-        return reply(AppliedModel(reports.application_row(application), rows))
+        rows = list(reports.estimate_rows(application, reports.estimates_of(application)))
+        applied = AppliedModel(reports.application_row(application), rows)
+        return HttpResponse(msgspec.json.encode(applied), content_type="application/json")
 
 
 class Sheets(InPlace):
@@ -231,9 +232,7 @@ class Paths(InPlace):
     def get(self, request: Request, **_: int) -> Response:
         """Each student's main visit to each page, with the class that staff gave it."""
         visits = course_data.main_visits(cast(Course, self.place.owner))
-        return reply(
-            [PathRow(one.pk, one.enrolment_id, one.page_id, course_data.class_of(one)) for one in visits]
-        )
+        return reply([PathRow(one.pk, one.enrolment_id, one.page_id, one.class_name) for one in visits])
 
     @described(PathRow, PathClass, many=True)
     def post(self, request: Request, **_: int) -> Response:

@@ -1,8 +1,12 @@
 """A course's reading as datasets, with a row for each student on each page. Only sharing students are in."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from django.db.models import Value
+from django.db.models.functions import Coalesce
 
 from analytics.models.behaviour import FEATURE_LABELS, page_features
 from analytics.models.dataset import Dataset
@@ -15,8 +19,9 @@ from readsense_site.predictions.places import student_key
 from readsense_site.results.gaze import LAYER
 from readsense_site.results.models import StudentPageSummary, VisitResult
 from readsense_site.results.tally import Tally, add_up
-from readsense_site.tracking.models import Visit
+from readsense_site.tracking.models import Batch, Visit
 
+VISITS_PER_QUERY = 50
 DEVICE = "browser"
 
 
@@ -69,28 +74,43 @@ def _webcam_tallies(group: Group) -> dict[tuple[int, int], list[Tally]]:
     return found
 
 
-def main_visits(course: Course) -> list[Visit]:
+class MainVisit(NamedTuple):
+    pk: int
+    enrolment_id: int
+    page_id: int
+    class_name: str
+
+
+def main_visits(course: Course) -> list[MainVisit]:
     """One for each student on each page: the one that has a class, or else the longest."""
     visits = Visit.objects.filter(enrolment__in=Group(course).sharing, result__reading_s__gt=0)
-    chosen: dict[tuple[int, int], Visit] = {}
-    for visit in visits.select_related("trajectory_class").order_by("-result__reading_s", "pk"):
+    rows = visits.order_by("page", "enrolment", "-result__reading_s", "pk").values_list(
+        "pk", "enrolment", "page", Coalesce("trajectory_class__name", Value(""))
+    )
+    chosen: dict[tuple[int, int], MainVisit] = {}
+    for visit in map(MainVisit._make, rows):
         key = (visit.page_id, visit.enrolment_id)
-        if key not in chosen or (class_of(visit) and not class_of(chosen[key])):
+        if key not in chosen or (visit.class_name and not chosen[key].class_name):
             chosen[key] = visit
-    return [chosen[key] for key in sorted(chosen)]
+    return list(chosen.values())
 
 
-def class_of(visit: Visit) -> str:
-    return visit.trajectory_class.name if hasattr(visit, "trajectory_class") else ""
-
-
-def trajectory_of(visit: Visit) -> np.ndarray | None:
-    return visit_trajectory(Recording.from_batches(visit.raw_batches()))
+def with_paths(visits: Sequence[MainVisit]) -> Iterator[tuple[MainVisit, np.ndarray]]:
+    """Leaves out a visit in which the pointer hardly moved."""
+    for start in range(0, len(visits), VISITS_PER_QUERY):
+        some = visits[start : start + VISITS_PER_QUERY]
+        stored = Batch.objects.filter(visit__in=[visit.pk for visit in some]).order_by("visit", "seq")
+        batches = defaultdict(list)
+        for visit_id, data in stored.values_list("visit", "data"):
+            batches[visit_id].append(bytes(data))
+        for visit in some:
+            if (path := visit_trajectory(Recording.from_batches(batches[visit.pk]))) is not None:
+                yield visit, path
 
 
 def trajectories(course: Course) -> Dataset:
     visits, names = main_visits(course), page_names(course)
-    moved = [(visit, path) for visit in visits if (path := trajectory_of(visit)) is not None]
+    moved = list(with_paths(visits))
     return Dataset(
         [student_key(visit.enrolment_id) for visit, _ in moved],
         [names[visit.page_id] for visit, _ in moved],

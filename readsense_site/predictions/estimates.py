@@ -1,13 +1,14 @@
-"""The estimates that may be shown about a person. Each function takes one query, however many people."""
+"""The estimates that may be shown about a person. Each function takes two queries, however many people."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
-from readsense_site.predictions.models import Estimate
+from analytics.models.kinds import KINDS
+from readsense_site.predictions.models import Application, Estimate
 
 SUBJECTS = {
     "ability": "Reading ability",
@@ -55,40 +56,48 @@ def of_enrolments(enrolment_ids: Iterable[int]) -> dict[int, list[ShownEstimate]
     return _newest("enrolment_id", showable().filter(enrolment__in=enrolment_ids))
 
 
+def last_numbers_of_enrolments(enrolment_ids: Iterable[int]) -> dict[int, list[ShownEstimate]]:
+    """Of each model that gives numbers, only the estimates of the whole person and of their last text."""
+    kinds = [kind.name for kind in KINDS.values() if not kind.classifies]
+    estimates = showable().filter(enrolment__in=enrolment_ids, application__predictor__kind__in=kinds)
+    last = estimates.values("enrolment", "application", is_overall=Q(trial="")).annotate(last=Max("pk"))
+    return _newest("enrolment_id", Estimate.objects.filter(pk__in=last.values("last")))
+
+
 def _newest(owner: str, estimates: QuerySet[Estimate]) -> dict[int, list[ShownEstimate]]:
     """For each person, subject and label, the estimates of the newest model that gave any."""
-    rows = (
-        estimates.select_related("application__predictor__study", "application__predictor__course")
-        .defer("neighbours", "path", "application__predictor__saved", "application__predictor__report")
-        .order_by("-application__predictor", "-application", "pk")
+    rows = estimates.order_by("-application__predictor", "-application", "pk").values_list(
+        owner, "application", "trial", "value", "error", "is_held_out", "shares"
     )
+    # An id that matches nothing keeps the count of queries the same.
+    applications = (
+        Application.objects.select_related("predictor__study", "predictor__course")
+        .defer("predictor__saved", "predictor__report")
+        .in_bulk({0, *(row[1] for row in rows)})
+    )
+    sources = {pk: _source(application) for pk, application in applications.items()}
     chosen: dict[tuple[int, str, str], int] = {}
     found = defaultdict(list)
-    for row in rows:
-        person, model = getattr(row, owner), row.application.predictor
-        key = (person, SUBJECTS[model.kind], model.label_name)
-        if chosen.setdefault(key, row.application_id) == row.application_id:
-            found[person].append(shown(row))
+    for person, pk, trial, value, error, is_held_out, shares in rows:
+        if pk not in applications:  # It was deleted a moment ago
+            continue
+        model = applications[pk].predictor
+        subject = SUBJECTS[model.kind]
+        if chosen.setdefault((person, subject, model.label_name), pk) == pk:
+            about = (model.pk, model.kind, subject, model.label_name)
+            found[person].append(
+                ShownEstimate(
+                    *about, trial, value, error, is_held_out, shares, sources[pk], model.is_simulated
+                )
+            )
     return dict(found)
 
 
-def shown(row: Estimate) -> ShownEstimate:
-    model = row.application.predictor
+def _source(application: Application) -> str:
+    model = application.predictor
     recorded = {"gaze": "lab eye tracking", "trajectories": "pointer paths", "nirs": "fNIRS signals"}
-    data = recorded.get(row.application.data, "imported features")
-    if row.application.data == "behaviour":
+    data = recorded.get(application.data, "imported features")
+    if application.data == "behaviour":
         data = "pointer, scrolling and webcam gaze" if model.uses_gaze else "pointer and scrolling"
     origin = "uploaded to" if model.file_name else "trained in"
-    return ShownEstimate(
-        model.pk,
-        model.kind,
-        SUBJECTS[model.kind],
-        model.label_name,
-        row.trial,
-        row.value,
-        row.error,
-        row.is_held_out,
-        row.shares,
-        f"A model of “{model.label_name}” from {data}, {origin} {model.study or model.course}",
-        model.is_simulated,
-    )
+    return f"A model of “{model.label_name}” from {data}, {origin} {model.study or model.course}"

@@ -15,7 +15,7 @@ from readsense_site.courses.models import Course
 from readsense_site.lab.gaze.reports import results_of
 from readsense_site.lab.models import Study
 from readsense_site.nirs.answers import loosely
-from readsense_site.predictions.course_data import class_of, main_visits, page_names
+from readsense_site.predictions.course_data import main_visits, page_names
 from readsense_site.predictions.models import CLASS_CHARACTERS, Sheet, TrajectoryClass
 from readsense_site.predictions.places import Place, key_of, student_key
 from readsense_site.predictions.sources import Source, sheet_key, sheet_of, usable_rows
@@ -146,7 +146,7 @@ def _collected(course: Course, label: str, right_shares: ByTrial, as_classes: bo
     names = page_names(course)
     if label == CLASSES:
         return {
-            (student_key(one.enrolment_id), names[one.page_id]): class_of(one) for one in main_visits(course)
+            (student_key(one.enrolment_id), names[one.page_id]): one.class_name for one in main_visits(course)
         }
     ratings = Rating.objects.filter(page__in=names).values_list("enrolment", "page", "step")
     steps = {(student_key(student), names[page]): step for student, page, step in ratings}

@@ -39,10 +39,14 @@ def item_key(item: Item) -> str:
     return f"item:{item.pk}"
 
 
+def person_key(participant_id: int | None, enrolment_id: int | None, code: str) -> str:
+    if participant_id:
+        return participant_key(participant_id)
+    return student_key(enrolment_id) if enrolment_id else code_key(code)
+
+
 def key_of(row: AboutPerson) -> str:
-    if row.participant_id:
-        return participant_key(row.participant_id)
-    return student_key(row.enrolment_id) if row.enrolment_id else code_key(row.code)
+    return person_key(row.participant_id, row.enrolment_id, row.code)
 
 
 def person_fields(key: str) -> dict[str, Any]:

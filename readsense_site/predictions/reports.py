@@ -1,19 +1,24 @@
 """What the pages and the API say about models. People's keys become names here, or their rows go."""
 
+import functools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+import msgspec
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField, Value
+from django.db.models.functions import Cast
 
 from analytics.models.kinds import KINDS
 from readsense_site.predictions.estimates import showable
 from readsense_site.predictions.labels import label_choices
 from readsense_site.predictions.models import Application, Estimate, Predictor
-from readsense_site.predictions.places import Place, key_of
+from readsense_site.predictions.places import Place, person_key
 from readsense_site.predictions.sources import data_choices, data_title, feature_choices, kinds_in
 from readsense_site.predictions.training import score_choices
 
+PERSON_FIELDS = ("participant", "enrolment", "code")
 KEY_STARTS = ("participant:", "enrolment:", "code:")
 
 
@@ -67,6 +72,13 @@ class NeighbourRow:
     label: str
     distance: float
     index: int
+
+
+@dataclass
+class IndexRow:
+    id: int
+    name: str
+    trial: str
 
 
 @dataclass
@@ -159,23 +171,40 @@ def estimates_of(application: Application) -> QuerySet[Estimate]:
     return showable().filter(application=application).order_by("pk")
 
 
-def estimate_rows(application: Application, estimates: QuerySet[Estimate]) -> list[EstimateRow]:
-    place, home = Place.of(application), Place.of(application.predictor)
-    return [
-        EstimateRow(
-            one.pk,
-            place.name(key_of(one)) or "",
-            one.trial,
-            one.value,
-            one.error,
-            one.is_held_out,
-            one.shares.get(one.value),
-            one.shares,
-            [
-                NeighbourRow(name, near["trial"], near["label"], near["distance"], near["index"])
-                for near in one.neighbours
-                if (name := home.name(near["person"]))
-            ],
+def estimate_index(application: Application) -> list[IndexRow]:
+    """All that is needed to search and sort the estimates, of which a course may have 100,000."""
+    name = _namer(application)
+    rows = estimates_of(application).values_list("pk", "trial", *PERSON_FIELDS)
+    return [IndexRow(pk, name(*person), trial) for pk, trial, *person in rows]
+
+
+def estimate_rows(
+    application: Application, estimates: QuerySet[Estimate], with_neighbours: bool = True
+) -> Iterator[EstimateRow]:
+    name, home = _namer(application), Place.of(application.predictor)
+    # As one text, which msgspec reads several times as fast as Django reads the three fields.
+    neighbours = Cast("neighbours", TextField()) if with_neighbours else Value("[]")
+    texts = [Cast("value", TextField()), Cast("shares", TextField()), neighbours]
+    rows = estimates.values_list("pk", "trial", "error", "is_held_out", *texts, *PERSON_FIELDS)
+    neighbour_name = functools.cache(home.name)
+    for pk, trial, error, is_held_out, *rest in rows:
+        value, shares, nearest = msgspec.json.decode(f"[{rest[0]},{rest[1]},{rest[2]}]")
+        named = [
+            NeighbourRow(neighbour, near["trial"], near["label"], near["distance"], near["index"])
+            for near in nearest
+            if (neighbour := neighbour_name(near["person"]))
+        ]
+        yield EstimateRow(
+            pk, name(*rest[3:]), trial, value, error, is_held_out, shares.get(value), shares, named
         )
-        for one in estimates.defer("path")
-    ]
+
+
+def _namer(application: Application) -> Callable[[int | None, int | None, str], str]:
+    """From an estimate's PERSON_FIELDS to a name."""
+    place = Place.of(application)
+
+    @functools.cache
+    def name(participant_id: int | None, enrolment_id: int | None, code: str) -> str:
+        return place.name(person_key(participant_id, enrolment_id, code)) or ""
+
+    return name

@@ -1,13 +1,18 @@
 """Students' summaries become the class's. Only students who share their activity now are counted."""
 
-from collections import Counter
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
 from statistics import median
 from typing import Any
 
+import msgspec
 import numpy as np
-from django.db.models import QuerySet
+from django.db.models import QuerySet, TextField
+from django.db.models.functions import Cast
+from django.utils import timezone
+from numpy.typing import ArrayLike
 
+from readsense_site.courses import changes
 from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Page
@@ -31,8 +36,13 @@ def page_figures(readings: Iterable[tuple[float, float]]) -> dict[str, Any]:
         "finished": int((progress >= FINISHED_PROGRESS).sum()),
         "median_reading_s": float(np.median(reading_s)) if count else None,
         "median_progress": float(np.median(progress)) if count else None,
-        "reach": (progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist() if count else [],
+        "reach": reach(progress) if count else [],
     }
+
+
+def reach(progress: ArrayLike) -> list[float]:
+    """The share of these readers who got at least 0%, 1%, ... 100% through."""
+    return (np.asarray(progress)[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist()
 
 
 def summarise_page(page: Page, group: Group) -> PageSummary:
@@ -71,16 +81,32 @@ def shared_summaries(group: Group) -> QuerySet[StudentSummary]:
     return StudentSummary.objects.filter(enrolment__in=group.sharing, pages__gt=0)
 
 
+def topics_read(summaries: QuerySet[StudentSummary]) -> Iterator[tuple[int, dict[str, list[float]]]]:
+    """Each student's id and `topics`. Django's own decoding of so many numbers takes four times as long."""
+    for pk, text in summaries.values_list("pk", Cast("topics", TextField())).iterator():
+        yield pk, msgspec.json.decode(text)
+
+
 def summarise_course(group: Group) -> CourseSummary:
-    readers = list(shared_summaries(group).only("reading_s", "daily_s", "topics"))
-    readers_by_day = Counter(day for reader in readers for day in reader.daily_s)
-    daily_s = merged(reader.daily_s for reader in readers)
+    readers = list(shared_summaries(group).values_list("reading_s", "daily_s"))
+    readers_by_day = Counter(day for _, own in readers for day in own)
+    daily_s = merged(own for _, own in readers)
+    topic_s = defaultdict[str, float](float)
+    for _, topics in topics_read(shared_summaries(group)):
+        for topic, (focus_s, _words, _blocks) in topics.items():
+            topic_s[topic] += focus_s
     return CourseSummary(
         course=group.course,
         section_id=group.section_id,
         students=group.students.count(),
         readers=len(readers),
-        median_reading_s=median(reader.reading_s for reader in readers) if readers else None,
+        median_reading_s=median(reading_s for reading_s, _ in readers) if readers else None,
         days={day: [readers_by_day[day], daily_s[day]] for day in sorted(daily_s)},
-        topic_s=merged({topic: totals[0] for topic, totals in reader.topics.items()} for reader in readers),
+        topic_s=dict(topic_s),
     )
+
+
+def refresh_class_views(course_id: int) -> None:
+    """Open class views follow the course summary's time, which can move without a rebuild."""
+    if not CourseSummary.objects.filter(course=course_id).update(updated_at=timezone.now()):
+        changes.course_changed(course_id)

@@ -65,7 +65,7 @@ def find_interests(student: Enrolment, focus: Tally) -> Interests:
     sums = np.array(
         [np.bincount(rows, weights, len(topic_ids)) for weights in (focus_s[read], words[read], None)]
     )
-    topics = {str(topic_ids[row]): sums[:, row].tolist() for row in np.unique(rows)}
+    topics = {str(topic_ids[row]): sums[:, row].round(3).tolist() for row in np.unique(rows)}
     if not settings.INFERENCE_ALLOWED:  # The class's time by topic is still added up from these
         return Interests(topics=topics)
     matrix = interest_matrix(centres, rows, focus_s[read])

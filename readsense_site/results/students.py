@@ -23,7 +23,6 @@ def outdated(visits: QuerySet[Visit]) -> QuerySet[Visit]:
 
 
 def update_student(student: Enrolment) -> None:
-    delay_s = changes.rerun_delay_s()
     by_page: dict[int, list[Visit]] = {}
     for visit in outdated(student.visits.all()).select_related("page"):
         by_page.setdefault(visit.page_id, []).append(visit)
@@ -33,17 +32,19 @@ def update_student(student: Enrolment) -> None:
             visit__in=visits
         )
         summary = summarise_page([*kept.select_related("visit").defer("timeline", "gaze_tally"), *fresh])
+        readers = StudentPageSummary.objects.filter(page=page_id).count()
         with transaction.atomic():
             for result in fresh:
                 result.save()
             student.page_summaries.filter(page=page_id).delete()
             if summary:
                 summary.save()
-            changes.pages_changed([page_id], delay_s)
+            changes.pages_changed([page_id], changes.class_delay_s(readers))
     overall = summarise_course(student)
+    students = Enrolment.objects.filter(course=student.course_id).count()
     with transaction.atomic():
         overall.save()
-        changes.course_changed(student.course_id, delay_s)
+        changes.course_changed(student.course_id, changes.class_delay_s(students))
 
 
 def summarise_page(results: Sequence[VisitResult]) -> StudentPageSummary | None:

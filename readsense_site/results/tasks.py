@@ -5,11 +5,8 @@ from django.db import transaction
 from analytics.gaze.webcam.analysis import analyse_gaze
 from analytics.pointer import analyse_visit
 from analytics.pointer.interests import merge_interests
-from analytics.simulation.visits import Habit, simulate_reading
-from analytics.simulation.webcam import with_webcam
-from analytics.visit import Block
+from analytics.simulation.webcam import sample_batches
 from analytics.visit import Visit as Recording
-from analytics.visit.wire import encode_batch
 from readsense_site.courses import changes
 from readsense_site.courses.groups import all_groups
 from readsense_site.courses.models import Course, Enrolment, Page
@@ -36,7 +33,7 @@ def update_page(page_id: int) -> None:
                 return
             page.summaries.all().delete()
             PageSummary.objects.bulk_create(summaries)
-            changes.course_changed(page.course_id)
+            classes.refresh_class_views(page.course_id)
             changes.outcomes_changed(page.pk, summaries[0].readers)
 
 
@@ -61,8 +58,7 @@ def place_topics(course_id: int) -> None:
 @job(changes.WARM_UP, Queue.LIVE)
 def warm_up(_key: int) -> None:
     """At each start: compile the analysis before anyone waits for it, and redo an older method's results."""
-    batches = with_webcam(simulate_reading([Block(words=30)], Habit.CAREFUL, 0), 0)
-    sample = Recording.from_batches(map(encode_batch, batches))
+    sample = Recording.from_batches(sample_batches())
     analyse_visit(sample)
     analyse_gaze(sample)
     merge_interests([[1, 0, 0, 1]], [[1, 0, 0]], [0.5])

@@ -49,11 +49,16 @@ def analyse(visit: Visit) -> VisitResult:
     )
 
 
+def furthest_block(in_view_s: Array, dwell_s: Array) -> int:
+    """The index of the last block seen, or -1. A fixed footer is in view, but gets no dwell."""
+    return int(np.flatnonzero((in_view_s >= SEEN_S) & (dwell_s > 0)).max(initial=-1))
+
+
 def progress(analysis: VisitAnalysis, words: Array) -> float:
-    """The share of words up to the furthest one seen. A fixed footer is in view, but gets no dwell."""
-    seen = np.flatnonzero((analysis.in_view_s >= SEEN_S) & (analysis.dwell_s > 0))
-    if not len(seen):
+    """The share of words up to the furthest one seen."""
+    last = furthest_block(analysis.in_view_s, analysis.dwell_s)
+    if last < 0:
         return 0.0
-    cells_s = analysis.heat[HEAT_LAYERS.index("view"), seen[-1]]
+    cells_s = analysis.heat[HEAT_LAYERS.index("view"), last]
     share_of_last = (np.flatnonzero(cells_s >= SEEN_S).max(initial=-1) + 1) / len(cells_s)
-    return float((words[: seen[-1]].sum() + share_of_last * words[seen[-1]]) / words.sum())
+    return float((words[:last].sum() + share_of_last * words[last]) / words.sum())

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from readsense_site.courses.models import Block, Consent, Page, Purpose
 from readsense_site.questions.models import Answer
 from readsense_site.results.models import VisitResult
 from readsense_site.results.tally import Tally
-from readsense_site.results.visits import SEEN_S
+from readsense_site.results.visits import furthest_block
 from readsense_site.teaching.versions import Version, number_at
 
 
@@ -87,10 +88,9 @@ class Sitting:
         in_view_s = self.tally.per_block["in_view_s"]
         return bool(in_view_s[: 3 + len(in_view_s) // 10].any())
 
-    @property
+    @cached_property
     def furthest(self) -> int:
-        blocks = self.tally.per_block
-        return int(np.flatnonzero((blocks["in_view_s"] >= SEEN_S) & (blocks["dwell_s"] > 0)).max(initial=-1))
+        return furthest_block(self.tally.per_block["in_view_s"], self.tally.per_block["dwell_s"])
 
 
 def sittings_by_student(page: Page) -> dict[int, list[Sitting]]:

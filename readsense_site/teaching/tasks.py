@@ -13,6 +13,7 @@ from readsense_site.courses.models import Block, Page
 from readsense_site.courses.removals import nothing_removed_since
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.questions.passages import follow_edits, written_block_ids
+from readsense_site.results.classes import refresh_class_views
 from readsense_site.results.tally import Tally
 from readsense_site.teaching import pace
 from readsense_site.teaching.models import Outcome, Outline
@@ -44,7 +45,7 @@ def update_outcomes(page_id: int) -> None:
                 return
             fresh.save()
             store_outcomes(page, facts)
-            changes.course_changed(page.course_id)
+            refresh_class_views(page.course_id)
 
 
 def present_layout(page: Page) -> list[int]:

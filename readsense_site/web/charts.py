@@ -26,7 +26,8 @@ SEQUENTIAL = [[0, "#f1f6fa"], [0.4, "#7db8de"], [1, "#08306b"]]
 
 def plain(text: str, max_characters: int = 60) -> str:
     """Users' text for a label. Plotly would otherwise read tags and links in it."""
-    return html.escape(Truncator(text).chars(max_characters), quote=False)
+    short = text if len(text) <= max_characters else Truncator(text).chars(max_characters)
+    return html.escape(short, quote=False)
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

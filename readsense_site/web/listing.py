@@ -1,5 +1,6 @@
 """Long tables that are searched, sorted and paged by the query string."""
 
+import functools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -19,6 +20,8 @@ class Listing:
 
 def folded(text: str) -> str:
     """Without case or accents, so that "zoe" finds "Zoë"."""
+    if text.isascii():
+        return text.casefold()
     return "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c)).casefold()
 
 
@@ -33,9 +36,11 @@ def listing(request: HttpRequest, rows: Sequence[Any], fields: Sequence[str], pe
     sort = sort if sort.removeprefix("-") in fields else fields[0]
     field, wanted = sort.removeprefix("-"), folded(search)
 
+    in_order = functools.cache(in_natural_order)
+
     def key(row: Any) -> Any:
         value = getattr(row, field)
-        return in_natural_order(value) if isinstance(value, str) else value
+        return in_order(value) if isinstance(value, str) else value
 
     found = [row for row in rows if wanted in folded(getattr(row, fields[0]))] if search else rows
     ordered = sorted(

@@ -1,11 +1,16 @@
 """What every request and response goes through."""
 
+from collections.abc import AsyncIterator, Iterator
+
+from asgiref.sync import sync_to_async
 from django.core.exceptions import BadRequest
+from django.core.handlers.asgi import ASGIRequest
 from django.db.models import BigIntegerField
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
 from django.utils.deprecation import MiddlewareMixin
 
+STREAM_BLOCK_BYTES = 256 * 1024
 # Plotly writes inline styles; scripts come only from our own files.
 DIRECTIVES = {
     "default_src": "'self'",
@@ -49,3 +54,27 @@ class CompressPages(GZipMiddleware):
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         return response if response.streaming else super().process_response(request, response)
+
+
+class StreamDownloads(MiddlewareMixin):
+    """Under ASGI, Django would read a plain file or generator into memory whole before sending any of it."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
+        if (
+            isinstance(request, ASGIRequest)
+            and isinstance(response, StreamingHttpResponse)
+            and not response.is_async
+        ):
+            response.streaming_content = in_blocks(iter(response))
+        return response
+
+
+async def in_blocks(parts: Iterator[bytes]) -> AsyncIterator[bytes]:
+    def next_block() -> bytes:
+        block = bytearray()
+        while len(block) < STREAM_BLOCK_BYTES and (part := next(parts, None)) is not None:
+            block += part
+        return bytes(block)
+
+    while block := await sync_to_async(next_block)():
+        yield block

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from benchmarks.harness import ROOT
-from benchmarks.live.journey import move_until_shown, open_as
+from benchmarks.journey import move_until_shown, open_as
 from benchmarks.site import eventually, running_site
 
 AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text()
@@ -50,6 +50,8 @@ def test_one_page_of_each_kind_loads_cleanly_fits_a_phone_and_is_accessible(demo
         if "text/html" not in response.headers["content-type"] or kind.endswith(("/api/", "/document/")):
             continue
         tab.goto(demo.url + found[kind])
+        for chart in tab.locator("[data-chart=space]").all():
+            chart.scroll_into_view_if_needed()
         expect(tab.locator("[data-chart]:not(:has(.main-svg))")).to_have_count(0, timeout=60_000)
         if tab.evaluate("document.documentElement.scrollWidth") > 390:
             faults.append((tab.url, "wider than the screen"))

@@ -111,6 +111,7 @@ def test_an_instructor_sets_up_a_course_and_watches_a_new_student_read(site, wor
         follow(instructor, "Students")
         expect(instructor.get_by_role("row", name="Robin Reader")).to_contain_text("Glaciers")
         follow(instructor, "Robin Reader")
+        instructor.locator("[data-chart=space]").scroll_into_view_if_needed()
         expect(instructor.locator("[data-chart=space] canvas").first).to_be_attached()
         profile_url = instructor.url
         follow(instructor, "Replay it")

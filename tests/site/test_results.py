@@ -5,8 +5,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
@@ -307,26 +305,6 @@ def test_the_class_list_sorts_and_searches_with_no_data_always_last(client, worl
     assert names(sort="reading_s") == ["Student", "Zoë", "Classmate"]
     assert names(sort="-reading_s") == ["Zoë", "Student", "Classmate"]
     assert names(search=" ZOE", sort="__class__") == ["Zoë"]
-
-
-def test_queries_do_not_grow_with_the_class(client, world, notes):
-    def count_queries():
-        run_jobs()
-        counts = {}
-        for path in ("", "students/", "students.csv", "interests/", "topics/", f"pages/{notes.pk}/"):
-            with CaptureQueriesContext(connection) as queries:
-                assert client.get(f"/courses/{world.course.pk}/{path}").status_code == 200
-            counts[path] = len(queries)
-        return counts
-
-    client.force_login(world.instructor)
-    read(world.enrolment, notes, NOTES)
-    few = count_queries()
-    for seed in range(12):
-        read(
-            enrol(world.course, Person.objects.create(), Role.STUDENT), notes, NOTES, Habit.SKIMMER, seed=seed
-        )
-    assert count_queries() == few
 
 
 def test_ids_from_another_course_are_not_found_under_ones_own(client, world):

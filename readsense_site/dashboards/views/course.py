@@ -2,7 +2,7 @@ from operator import attrgetter
 from typing import Any
 
 from django.db.models import Count, Q
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
@@ -97,19 +97,19 @@ def interests(request: SignedInRequest, course_id: int) -> HttpResponse:
     return render_live(request, "dashboards/interests.html", class_revision(course), context)
 
 
-def pages_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def pages_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     return rows_as_csv(
         "pages", reports.PageRow, reports.page_rows(viewed_group(staff_member(request.user, course_id)))
     )
 
 
-def students_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def students_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     return rows_as_csv(
         "students", ProfileRow, profile_rows(viewed_group(staff_member(request.user, course_id)))
     )
 
 
-def interests_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def interests_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     viewer = staff_member(request.user, course_id)
     group = viewed_group(viewer)
     matrix = reports.class_interests(group, reports.student_rows(group), reports.topic_rows(viewer))

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
@@ -54,13 +54,13 @@ def delete(request: SignedInRequest, course_id: int, page_id: int) -> HttpRespon
     return redirect("dashboards:course", course_id)
 
 
-def blocks_csv(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+def blocks_csv(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponseBase:
     viewer, page = staff_and_page(request.user, course_id, page_id)
     return rows_as_csv(
         "passages", reports.BlockRow, reports.class_report(reports.page_summary(page, viewer), viewer).blocks
     )
 
 
-def readers_csv(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+def readers_csv(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponseBase:
     viewer, page = staff_and_page(request.user, course_id, page_id)
     return rows_as_csv("readers", reports.ReadingRow, reports.reader_rows(page, viewer))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, render
 
 from readsense_site.courses import changes
@@ -115,37 +115,41 @@ def visit(request: SignedInRequest, course_id: int, student_id: int, visit_id: i
     return render(request, "dashboards/visit.html", who(viewer, student) | context)
 
 
-def pages_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
+def pages_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     return rows_as_csv(
         "pages", page_reports.ReadingRow, page_reports.reading_rows(reports.visible_pages(student, viewer))
     )
 
 
-def visits_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
+def visits_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     rows = visit_reports.visit_rows(visit_reports.visible_results(student, viewer), viewer)
     return rows_as_csv("visits", visit_reports.VisitRow, rows)
 
 
-def matrix_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
+def matrix_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     return rows_as_csv("interest-matrix", reports.MatrixRow, reports.matrix_rows(student, viewer))
 
 
-def blocks_csv(request: SignedInRequest, course_id: int, student_id: int, page_id: int) -> HttpResponse:
+def blocks_csv(request: SignedInRequest, course_id: int, student_id: int, page_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     summary = get_object_or_404(reports.visible_pages(student, viewer), page=page_id)
     return rows_as_csv("passages", page_reports.BlockRow, page_reports.reading_report(summary, viewer).blocks)
 
 
-def timeline_csv(request: SignedInRequest, course_id: int, student_id: int, visit_id: int) -> HttpResponse:
+def timeline_csv(
+    request: SignedInRequest, course_id: int, student_id: int, visit_id: int
+) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
     return rows_as_csv("timeline", visit_reports.Stretch, visit_reports.timeline(result))
 
 
-def fixations_csv(request: SignedInRequest, course_id: int, student_id: int, visit_id: int) -> HttpResponse:
+def fixations_csv(
+    request: SignedInRequest, course_id: int, student_id: int, visit_id: int
+) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
     return rows_as_csv("fixations", gaze_reports.FixationRow, gaze_reports.fixation_rows(result, viewer))

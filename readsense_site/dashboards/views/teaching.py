@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Max
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 
 from readsense_site.courses.access import staff_and_page, viewer_and_student
 from readsense_site.courses.models import Enrolment
@@ -23,7 +23,7 @@ from readsense_site.web.live import render_live
 TURNOUT_COLUMNS = ("student", "progress", "reading_s", "rating")
 
 Context = dict[str, Any]
-View = Callable[[SignedInRequest, int, int], HttpResponse]
+View = Callable[[SignedInRequest, int, int], HttpResponseBase]
 
 
 def five_answers(request: SignedInRequest, viewer: Enrolment) -> Context:
@@ -77,8 +77,8 @@ def evidence_page(context: Callable[[SignedInRequest, Evidence], Context]) -> Vi
     return view
 
 
-def download(table: Callable[[Evidence], HttpResponse]) -> View:
-    def view(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse:
+def download(table: Callable[[Evidence], HttpResponseBase]) -> View:
+    def view(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponseBase:
         viewer, page = staff_and_page(request.user, course_id, page_id)
         return table(Evidence(page, viewer))
 
@@ -114,12 +114,12 @@ def how_long(_request: SignedInRequest, evidence: Evidence) -> Context:
 
 
 @download
-def who_read_csv(evidence: Evidence) -> HttpResponse:
+def who_read_csv(evidence: Evidence) -> HttpResponseBase:
     return rows_as_csv("who-read", turnout.TurnoutRow, turnout.turnout(evidence).rows)
 
 
 @download
-def teach_again_csv(evidence: Evidence) -> HttpResponse:
+def teach_again_csv(evidence: Evidence) -> HttpResponseBase:
     rows = (
         [
             each.number,
@@ -136,23 +136,23 @@ def teach_again_csv(evidence: Evidence) -> HttpResponse:
 
 
 @download
-def wrong_answers_csv(evidence: Evidence) -> HttpResponse:
+def wrong_answers_csv(evidence: Evidence) -> HttpResponseBase:
     return rows_as_csv(
         "answers", mistakes.AnswerRow, mistakes.answer_rows(evidence.students, evidence.questions)
     )
 
 
 @download
-def whom_to_contact_csv(evidence: Evidence) -> HttpResponse:
+def whom_to_contact_csv(evidence: Evidence) -> HttpResponseBase:
     return rows_as_csv("whom-to-contact", contacts.ContactRow, contacts.contacts(evidence))
 
 
 @download
-def how_long_csv(evidence: Evidence) -> HttpResponse:
+def how_long_csv(evidence: Evidence) -> HttpResponseBase:
     return rows_as_csv("versions", length.VersionRow, length.length(evidence).versions)
 
 
-def student_answers_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
+def student_answers_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     rows = (row for record in page_records(student, viewer) for row in record.answers)
     return rows_as_csv("answers", mistakes.AnswerRow, rows)

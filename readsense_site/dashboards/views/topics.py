@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 
 from readsense_site.courses import topics as edits
@@ -64,5 +64,5 @@ def retag(request: SignedInRequest, course_id: int, page_id: int) -> HttpRespons
     )
 
 
-def topics_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def topics_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     return rows_as_csv("topics", TopicRow, topic_rows(staff_member(request.user, course_id)))

@@ -1,9 +1,10 @@
 """Applying a model, and reading what it gave."""
 
+from functools import partial
 from typing import Any
 
 from django.db.models import Count, Max
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -15,7 +16,7 @@ from readsense_site.predictions import figures, reports, training
 from readsense_site.predictions.models import Application
 from readsense_site.predictions.places import Place, alike_places, own_applications
 from readsense_site.predictions.views.frame import frame, in_place
-from readsense_site.web.exports import csv_response, tidy
+from readsense_site.web.exports import csv_response, in_parts, tidy
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
 
@@ -50,14 +51,17 @@ def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
     model, estimates = application.predictor, reports.estimates_of(application)
 
     def context() -> dict[str, Any]:
-        rows = reports.estimate_rows(application, estimates)
+        listed = listing(request, reports.estimate_index(application), ("name", "trial"))
+        ids = [row.id for row in listed.page]
+        rows = reports.estimate_rows(application, estimates.filter(pk__in=ids), with_neighbours=False)
         return frame(place) | {
             "model": reports.model_row(place, model),
             "classifies": science.KINDS[model.kind].classifies,
             "has_paths": science.KINDS[model.kind].needs_trajectories,
             "application": reports.application_row(application),
             "people": estimates.values("participant", "enrolment", "code").order_by().distinct().count(),
-            "listing": listing(request, rows, ("name", "trial")),
+            "listing": listed,
+            "rows": sorted(rows, key=lambda row: ids.index(row.id)),
         }
 
     newest = "-".join(map(str, estimates.aggregate(Count("pk"), Max("pk")).values()))
@@ -66,9 +70,10 @@ def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
 
 
 @in_place
-def estimates_csv(request: SignedInRequest, place: Place, **ids: int) -> HttpResponse:
+def estimates_csv(request: SignedInRequest, place: Place, **ids: int) -> HttpResponseBase:
     application = own_application(request.user, place, **ids)
-    rows = reports.estimate_rows(application, reports.estimates_of(application))
+    load = partial(reports.estimate_rows, application, with_neighbours=False)
+    rows = in_parts(reports.estimates_of(application), load)
     return csv_response(
         "estimates", CSV_COLUMNS, ([tidy(getattr(row, c)) for c in CSV_COLUMNS] for row in rows)
     )

@@ -5,14 +5,14 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from django.shortcuts import redirect, render
 
 from analytics.errors import InputError
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.predictions.places import INFERENCE_OFF, Place, own_place
 
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def frame(place: Place) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def in_place(view: View) -> View:
     @wraps(view)
     def checked(
         request: SignedInRequest, study_id: int | None = None, course_id: int = 0, **ids: Any
-    ) -> HttpResponse:
+    ) -> HttpResponseBase:
         place = own_place(request.user, study_id, course_id)
         if place.is_off:
             return render(request, "predictions/off.html", frame(place) | {"reason": INFERENCE_OFF})

@@ -75,16 +75,15 @@ def label_paths(request: SignedInRequest, place: Place) -> HttpResponse:
             "visit_id": visit.pk,
             "student": place.name(student_key(visit.enrolment_id)),
             "page": names[visit.page_id],
-            "name": course_data.class_of(visit),
+            "name": visit.class_name,
             "points": [f"{160 * x:.1f},{100 * y:.1f}" for _, x, y in path],
         }
-        for visit in page
-        if (path := course_data.trajectory_of(visit)) is not None
+        for visit, path in course_data.with_paths(list(page))
     ]
     context = {
         "paths": paths,
         "listing": {"page": page},
         "classes": labels.class_names(course),
-        "labelled": sum(bool(course_data.class_of(visit)) for visit in visits),
+        "labelled": sum(bool(visit.class_name) for visit in visits),
     }
     return render(request, "predictions/paths.html", frame(place) | context)

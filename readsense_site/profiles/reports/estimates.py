@@ -4,7 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from readsense_site.predictions.estimates import SUBJECTS, ShownEstimate, of_enrolments, of_participants
+from readsense_site.predictions.estimates import (
+    SUBJECTS,
+    ShownEstimate,
+    last_numbers_of_enrolments,
+    of_enrolments,
+    of_participants,
+)
 from readsense_site.profiles.models import Link
 
 ABILITY, UNDERSTANDING, COMPREHENSION = (
@@ -47,15 +53,21 @@ class Finding:
         return Value("", f"{name} in {count} of {len(self.texts)}", last.error)
 
 
-def findings(student_ids: Iterable[int], shared: Sequence[Link]) -> dict[int, list[Finding]]:
-    """By student, from their course's models and these links. Within a subject, the lab's come first."""
+def findings(
+    student_ids: Iterable[int], shared: Sequence[Link], headlines_only: bool = False
+) -> dict[int, list[Finding]]:
+    """By student, from their course's models and these links. Within a subject, the lab's come first.
+
+    With `headlines_only`, the course's models give only what the class list shows.
+    """
     found: dict[int, list[Finding]] = defaultdict(list)
     in_lab = of_participants([link.participant_id for link in shared])
     for link in reversed(shared):
         found[link.enrolment_id] += _by_model(
             in_lab.get(link.participant_id, []), link.participant.study.is_simulated
         )
-    for student_id, estimates in of_enrolments(student_ids).items():
+    in_course = last_numbers_of_enrolments if headlines_only else of_enrolments
+    for student_id, estimates in in_course(student_ids).items():
         found[student_id] += _by_model(estimates)
     return {pk: sorted(own, key=lambda finding: ORDER.index(finding.subject)) for pk, own in found.items()}
 

@@ -104,7 +104,7 @@ def _lab_figures(student_ids: Iterable[int]) -> Figures:
             study = link.participant.study
             measures = {f"lab_{name}": own[name] for name in LAB_MEASURES}
             figures.append((link.enrolment_id, {"lab_study": _label(study, study.is_simulated), **measures}))
-    found = estimates.findings(student_ids, links)
+    found = estimates.findings(student_ids, links, headlines_only=True)
     return figures + [(student_id, _estimate_figures(own)) for student_id, own in found.items()]
 
 

@@ -12,7 +12,7 @@ from django.db.models import Count
 from readsense_site.courses.groups import Group, viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.courses.pages import shown_pages, shown_topics
-from readsense_site.results.classes import page_figures, shared_summaries, summarise_course
+from readsense_site.results.classes import page_figures, shared_summaries, summarise_course, topics_read
 from readsense_site.results.models import CourseSummary, PageSummary, StudentPageSummary
 from readsense_site.results.reports.wording import Wording
 
@@ -122,13 +122,12 @@ def topic_rows(viewer: Enrolment) -> list[TopicRow]:
 
 def class_interests(group: Group, students: list[StudentRow], topics: list[TopicRow]) -> ClassInterests:
     summaries = shared_summaries(group).filter(pk__in=[student.id for student in students])
-    topics_of = dict(summaries.values_list("pk", "topics")) if settings.INFERENCE_ALLOWED else {}
-    rows = []
+    topics_of = dict(topics_read(summaries)) if settings.INFERENCE_ALLOWED else {}
+    keys, rows = [str(topic.id) for topic in topics], []
     for student in students:
         if student.id in topics_of:
-            cells = [topics_of[student.id].get(str(topic.id)) for topic in topics]
-            per_word = [cell[0] / cell[1] if cell and cell[1] else None for cell in cells]
-            rows.append(
-                StudentInterestsRow(student.id, student.name, [cell and cell[0] for cell in cells], per_word)
-            )
+            cells = list(map(topics_of[student.id].get, keys))
+            focus_s = [cell[0] if cell else None for cell in cells]
+            per_word = [round(cell[0] / cell[1], 4) if cell and cell[1] else None for cell in cells]
+            rows.append(StudentInterestsRow(student.id, student.name, focus_s, per_word))
     return ClassInterests(topics, rows)

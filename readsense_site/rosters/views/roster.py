@@ -4,7 +4,7 @@ from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.db.models import QuerySet
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
@@ -62,7 +62,7 @@ def code_slips(request: SignedInRequest, course_id: int) -> HttpResponse:
     return render(request, "rosters/codes.html", frame(viewer) | context)
 
 
-def codes_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def codes_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     url = settings.SITE_URL + reverse("rosters:code")
     rows = (
         [entry.name, entry.ids.get("sis"), entry.ids.get("login"), entry.address, entry.unused_code, url]
@@ -112,10 +112,10 @@ def change_item(request: SignedInRequest, course_id: int, item_id: int) -> HttpR
     return redirect(reverse("rosters:roster", args=[course_id]) + "#scores")
 
 
-def scores_csv(request: SignedInRequest, course_id: int) -> HttpResponse:
+def scores_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     return csv_response("scores", *reports.score_table(viewed_group(staff_member(request.user, course_id))))
 
 
-def student_scores_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponse:
+def student_scores_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
     viewer, student = viewer_and_student(request.user, course_id, student_id)
     return rows_as_csv("scores", reports.ScoreRow, reports.student_scores(student, viewer))

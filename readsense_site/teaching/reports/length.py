@@ -5,9 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from statistics import median
 
-import numpy as np
-
-from readsense_site.results.classes import FINISHED_PROGRESS
+from readsense_site.results.classes import FINISHED_PROGRESS, reach
 from readsense_site.teaching.reports.evidence import Evidence
 from readsense_site.teaching.versions import Version
 
@@ -81,11 +79,10 @@ class Length:
 def length(evidence: Evidence) -> Length:
     readings = (student.facts.reading for student in evidence.students)
     firsts = [reading.first for reading in readings if reading and reading.first and reading.is_whole]
-    reach, stops = {}, Counter[int]()
+    reaches, stops = {}, Counter[int]()
     for version in evidence.versions:
         if own := [first for first in firsts if first.version == version.number]:
-            progress = np.array([first.progress for first in own])
-            reach[version.number] = (progress[:, None] >= np.linspace(0, 1, 101)).mean(axis=0).tolist()
+            reaches[version.number] = reach([first.progress for first in own])
             stops = Counter(
                 first.last_block_id
                 for first in own
@@ -119,6 +116,6 @@ def length(evidence: Evidence) -> Length:
 
     return Length(
         [row(version) for version in evidence.versions],
-        reach,
+        reaches,
         [StopRow(pk, evidence.numbers.get(pk), blocks[pk].text, count) for pk, count in common],
     )

@@ -8,11 +8,12 @@ from typing import Any
 import uvicorn
 from django.core.management import BaseCommand
 
-from analytics.visit.wire import MAX_BATCH_BYTES, Batch, check_batch, decode_batch, encode_batch
+from analytics.visit.wire import MAX_BATCH_BYTES
 from readsense_site.asgi import application
 from readsense_site.jobs.supervisor import exit_with_supervisor
 from readsense_site.server.listening import add_address_arguments, listen
 from readsense_site.server.proxies import BehindProxy
+from readsense_site.server.warming import warm_web_process
 from readsense_site.tracking.frames import LimitedSocket
 
 
@@ -45,10 +46,7 @@ class Command(BaseCommand):
             timeout_graceful_shutdown=2,
         )
         config.load()
-        # Load ingest's kernels now, rather than stall every socket at the first batch.
-        sample = encode_batch(Batch(0, 0, 0))
-        check_batch(sample)
-        decode_batch(sample)
+        warm_web_process()
         # Ingest keeps thousands of small objects alive for one commit; the default would scan them each time.
         gc.freeze()
         gc.set_threshold(50_000)

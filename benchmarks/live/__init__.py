@@ -1,1 +1,0 @@
-"""From a movement to the open dashboard."""

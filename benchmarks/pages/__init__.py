@@ -1,0 +1,1 @@
+"""Every route, the summary jobs, and the commands, on a simulated term."""
