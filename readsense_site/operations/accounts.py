@@ -15,6 +15,7 @@ from readsense_site.jobs import outbox
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import Person, User
 from readsense_site.people.roles import hand_over, set_roles
+from readsense_site.rosters.identities import comparable
 from readsense_site.rosters.links import MAIL_TIMEOUT_S
 from readsense_site.web.listing import folded
 
@@ -29,7 +30,7 @@ def everyone() -> QuerySet[Person]:
 
 def matching(people: QuerySet[Person], search: str) -> list[int]:
     """By name, address or any id. In Python, since the databases fold case and accents differently."""
-    words = folded(search).split()
+    words = [comparable(word) for word in folded(search).split()]  # Rosters keep ids without leading zeros
     known = people.values_list("pk", "name", "user__email", "identities__subject")
     found: dict[int, None] = {}
     for pk, name, email, subject in known.iterator():

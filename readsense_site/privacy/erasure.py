@@ -10,7 +10,7 @@ from analytics.errors import InputError
 from readsense_site.courses import members, removals
 from readsense_site.courses.models import Course, Enrolment, Role
 from readsense_site.lab import participants
-from readsense_site.lab.models import Study
+from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.people.models import Identity, Person, User
 from readsense_site.privacy import inventory, notices, shared_rows
@@ -100,6 +100,9 @@ def _take_locks(subject: Subject) -> None:
         touch(study_id)
     for course_id in sorted(each.course_id for each in subject.enrolments):
         removals.hold_off_summaries(course_id)
+    # Until the end, no job can commit a new row about them, such as a model that learnt from them.
+    list(subject.person.enrolments.select_for_update())
+    list(Participant.objects.filter(pk__in=[each.pk for each in subject.participants]).select_for_update())
 
 
 def _hand_over(duties: Duties, administrator: Person) -> None:

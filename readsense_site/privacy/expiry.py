@@ -5,11 +5,12 @@ from datetime import datetime, timedelta
 from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
-from readsense_site.predictions.models import Application, Estimate, Predictor
+from readsense_site.predictions.models import Application, Estimate, Predictor, State
 from readsense_site.predictions.sources import BEHAVIOUR, TRAJECTORIES
 from readsense_site.predictions.training import apply_again, train_again
 from readsense_site.privacy.models import Access
@@ -37,7 +38,7 @@ def expire(_key: int) -> None:
     Session.objects.filter(expire_date__lt=now).delete()
     MailedLink.objects.filter(expires_at__lt=now).delete()
     if not settings.CAMERA_ALLOWED:
-        train_again(Predictor.objects.filter(uses_gaze=True, saved__isnull=False))
+        train_again(Predictor.objects.filter(uses_gaze=True, saved__isnull=False, file_name=""))
 
 
 @transaction.atomic
@@ -48,7 +49,8 @@ def _expire_some(course_id: int, cutoff: datetime) -> None:
     for course in Course.objects.filter(pk=course_id):
         delete_visits(course, Visit.objects.filter(pk__in=reader_of))
     # Models hold pointer paths, and estimates hold the path that they are about.
-    train_again(Predictor.objects.filter(data__in=FROM_VISITS, enrolments__in=readers).distinct())
+    may_hold_them = Q(enrolments__in=readers) | Q(course=course_id, state=State.WORKING)
+    train_again(Predictor.objects.filter(may_hold_them, data__in=FROM_VISITS).distinct())
     estimates = Estimate.objects.filter(enrolment__in=readers, application__data__in=FROM_VISITS)
     apply_again(Application.objects.filter(pk__in=estimates.values("application")))
     estimates.delete()

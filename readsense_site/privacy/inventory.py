@@ -157,6 +157,7 @@ TABLES: dict[str, Personal | Impersonal] = {
     "privacy.Access": owned(
         "person enrolment participant", "Who looked at the data, and when", download=access_report.as_rows
     ),
+    "privacy.Claim": owned("link__enrolment", "A request that researchers confirm the account"),
     "privacy.Notice": impersonal("An erased participant's code, until researchers have deleted their copies"),
 }
 

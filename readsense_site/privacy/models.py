@@ -3,6 +3,7 @@ from django.db import models
 from readsense_site.courses.models import Course, Enrolment
 from readsense_site.lab.models import Participant, Study
 from readsense_site.people.models import Person
+from readsense_site.profiles.models import Link
 
 
 class Way(models.TextChoices):
@@ -46,3 +47,12 @@ class Notice(models.Model):
 
     def __str__(self) -> str:
         return f"Erasure in {self.study}"
+
+
+class Claim(models.Model):
+    """A student asks researchers to confirm that their account is the participant's."""
+
+    link = models.OneToOneField(Link, models.CASCADE, related_name="claim")
+
+    def __str__(self) -> str:
+        return f"Claim to {self.link}"

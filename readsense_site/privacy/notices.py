@@ -1,33 +1,46 @@
-"""Telling researchers that a participant has asked to be erased."""
+"""Telling researchers of a participant's request."""
 
 from django.conf import settings
 from django.core.mail import get_connection, send_mass_mail
+from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
 
 from readsense_site.jobs import outbox
 from readsense_site.lab.models import Study
 from readsense_site.lab.participants import Erased
+from readsense_site.lab.studies import touch
 from readsense_site.people.models import User
-from readsense_site.privacy.models import Notice
+from readsense_site.privacy.models import Claim, Notice
+from readsense_site.profiles.models import Link
 from readsense_site.rosters.links import MAIL_TIMEOUT_S
 
-MAIL_JOB = "privacy.mail_notice"
+MAIL_JOB = "privacy.mail_researchers"
 
 
 def tell_researchers(study: Study, code: str, erased: Erased | None) -> None:
-    notice = Notice.objects.create(
-        study=study, code=code, is_erased=bool(erased), **vars(erased) if erased else {}
-    )
+    Notice.objects.create(study=study, code=code, is_erased=bool(erased), **vars(erased) if erased else {})
+    _ask_for_mail(study.pk)
+
+
+@transaction.atomic
+def ask_to_confirm(link: Link) -> None:
+    touch(link.participant.study_id)
+    if Claim.objects.get_or_create(link=link)[1]:
+        _ask_for_mail(link.participant.study_id)
+
+
+def _ask_for_mail(study_id: int) -> None:
     if settings.CAN_SEND_MAIL:
-        outbox.enqueue(MAIL_JOB, [notice.pk])
+        outbox.enqueue(MAIL_JOB, [study_id])
 
 
-def mail_notice(notice_id: int) -> None:
-    """The mail names nobody, since addresses are unverified and mail cannot be erased."""
-    for notice in Notice.objects.filter(pk=notice_id):
-        url = settings.SITE_URL + reverse("lab:study", args=[notice.study_id])
-        text = render_to_string("privacy/notice_mail.txt", {"url": url})
-        members = User.objects.filter(person__studies=notice.study_id, is_active=True).exclude(email=None)
-        mails = [("A participant has asked to be erased", text, None, [user.email or ""]) for user in members]
-        send_mass_mail(mails, connection=get_connection(timeout=MAIL_TIMEOUT_S))
+def mail_researchers(study_id: int) -> None:
+    """The mail names nobody, since addresses may be unverified and mail cannot be erased."""
+    text = render_to_string(
+        "privacy/notice_mail.txt", {"url": settings.SITE_URL + reverse("lab:study", args=[study_id])}
+    )
+    members = User.objects.filter(person__studies=study_id, is_active=True)
+    subject = "A participant's request about their data"
+    mails = [(subject, text, None, [user.shown_address]) for user in members if user.shown_address]
+    send_mass_mail(mails, connection=get_connection(timeout=MAIL_TIMEOUT_S))

@@ -42,8 +42,14 @@ class Subject:
 
     @cached_property
     def participants(self) -> list[Participant]:
-        linked = Participant.objects.filter(pk__in=self.links.values("participant"))
+        """With a code, staff could also move a student's place to an account of their own."""
+        links = self.links if self.by_administrator else self.links.filter(is_confirmed=True)
+        linked = Participant.objects.filter(pk__in=links.values("participant"))
         return list(linked.select_related("study").order_by("study", "pk"))
+
+    @property
+    def unconfirmed_links(self) -> QuerySet[Link]:
+        return self.links.exclude(participant__in=self.participants)
 
     @property
     def unproven_entries(self) -> QuerySet[Entry]:

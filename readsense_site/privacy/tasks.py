@@ -15,7 +15,7 @@ logger = logging.getLogger(__name__)
 EXPIRE_EVERY_S = 3600
 
 job(expiry.EXPIRE_JOB, Queue.LONG)(expiry.expire)
-job(notices.MAIL_JOB, Queue.LONG)(notices.mail_notice)
+job(notices.MAIL_JOB, Queue.LONG)(notices.mail_researchers)
 
 
 @worker_ready.connect

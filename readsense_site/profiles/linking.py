@@ -11,6 +11,7 @@ from readsense_site.lab.models import Participant
 from readsense_site.lab.studies import touch
 from readsense_site.people.models import Identity
 from readsense_site.profiles.models import Admission, Link
+from readsense_site.profiles.sharing import links_of
 from readsense_site.rosters import identities
 from readsense_site.rosters.matching import account_address
 from readsense_site.rosters.models import Entry
@@ -127,11 +128,14 @@ def link(admission: Admission, pairs: Iterable[Pair]) -> int:
     participants = set(admission.study.participants.values_list("pk", flat=True))
     students = set(admission.course.enrolments.filter(role=Role.STUDENT).values_list("pk", flat=True))
     entries = dict(Entry.objects.filter(enrolment__course=admission.course).values_list("enrolment", "pk"))
-    before = admission.links.count()
+    before = list(admission.links.values_list("pk", flat=True))
     links = (
         Link(admission=admission, participant_id=who, enrolment_id=whom, roster_entry_id=entries.get(whom))
         for who, whom in pairs
         if who in participants and whom in students
     )
     Link.objects.bulk_create(links, ignore_conflicts=True)
-    return admission.links.count() - before
+    made = admission.links.filter(pk__gt=max(before, default=0))
+    # A line of the roster may later move to an account by its code, which staff have too.
+    made.filter(pk__in=links_of(students).values("pk")).update(is_confirmed=True)
+    return made.count()

@@ -39,6 +39,11 @@ class Link(models.Model):
         Entry, models.CASCADE, null=True, related_name="+", help_text="The student's, when it was made"
     )
     is_shared = models.BooleanField(null=True, help_text="The latest entry of the consent log, if any")
+    is_confirmed = models.BooleanField(
+        db_default=False,
+        default=False,
+        help_text="Researchers vouch for the account, and not just the roster's line",
+    )
 
     class Meta:
         ordering = ["pk"]

@@ -9,10 +9,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from readsense_site.lab.access import own_study
-from readsense_site.lab.studies import touch
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.privacy import subjects
+from readsense_site.privacy import notices, subjects
 from readsense_site.privacy.erasure import erase
 from readsense_site.privacy.export import archive
 from readsense_site.privacy.subjects import Subject
@@ -82,7 +80,7 @@ def reader_link(request: HttpRequest) -> Reply:
 
 
 @require_POST
-def dismiss_notice(request: SignedInRequest, study_id: int, notice_id: int) -> HttpResponse:
-    get_object_or_404(own_study(request.user, study_id).erasure_notices, pk=notice_id).delete()
-    touch(study_id)
-    return redirect("lab:study", study_id)
+def claim(request: SignedInRequest, link_id: int) -> HttpResponse:
+    link = get_object_or_404(Subject(request.user.person).unconfirmed_links, pk=link_id)
+    notices.ask_to_confirm(link)
+    return redirect("privacy:own")
