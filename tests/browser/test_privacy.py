@@ -6,10 +6,12 @@ from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.people.models import Person
 from readsense_site.tracking.models import Visit
-from tests.browser.snippet.fixtures import PHONE, button, reader, until  # noqa: F401 (a fixture)
+from tests.browser.snippet.fixtures import PHONE, button, until
+
+pytest_plugins = ["tests.browser.snippet.fixtures"]
 
 
-def test_an_anonymous_reader_downloads_and_erases_their_data_from_the_panel(reader):  # noqa: F811
+def test_an_anonymous_reader_downloads_and_erases_their_data_from_the_panel(reader):
     reader.course.allows_anonymous = True
     reader.course.save()
     anonymous = enrol(reader.course, Person.objects.create(), Role.ANONYMOUS)
