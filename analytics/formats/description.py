@@ -10,11 +10,13 @@ from analytics.errors import InputError
 from analytics.formats.content import read_start
 from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
 from analytics.formats.gaze.reading import read_all_gaze
+from analytics.formats.grid import reusing_workbooks
 from analytics.formats.nirs import describe_nirs, is_nirs, read_nirs
 from analytics.formats.word_boxes import are_box_columns, is_ias, read_word_boxes
 from analytics.gaze.recording import GazeRecording
 
 
+@reusing_workbooks()
 def describe(path: Path | str, mapping: ColumnMapping | None = None) -> dict[str, Any]:
     """A summary fit for JSON. Raises `InputError` for a file that cannot be imported."""
     path = Path(path)

@@ -9,6 +9,8 @@ import zlib
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cached_property
 from itertools import accumulate, islice
 from pathlib import Path
@@ -16,7 +18,7 @@ from pathlib import Path
 import polars as pl
 
 from analytics.errors import InputError
-from analytics.formats.content import check_zip_methods, decode, read_bytes, read_start
+from analytics.formats.content import CHUNK_BYTES, check_zip_methods, decode, read_bytes, read_start
 from analytics.formats.numbers import is_number
 
 Row = list[str]
@@ -31,8 +33,10 @@ SNIFFED_BYTES = 2**19
 MAX_WORKBOOK_BYTES = 2**30
 MAX_SHEET_CELLS = 50_000_000
 SEPARATORS = "\t;,| "
+_COLUMN_PAST_Z = re.compile(rb""" r=["']([A-Za-z]{2,9})\d""")
 _ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_open_sheets: ContextVar[dict[Path, "Grid"]] = ContextVar("open_sheets")
 
 
 def column_key(name: str) -> str:
@@ -65,13 +69,30 @@ def open_grid(path: Path, known_keys: Set[str] = frozenset()) -> Grid:
     """`known_keys`, of columns to expect, settle the separator where free text holds the other ones."""
     is_workbook = read_start(path, 4) in _WORKBOOK_SIGNATURES
     grid = (
-        Sheet(read_bytes(path))
+        _open_sheet(path)
         if is_workbook
         else DelimitedText(decode(read_bytes(path)).encode(errors="replace"), known_keys)
     )
     if not any(map(any, grid.head)):
         raise InputError("The file is empty.")
     return grid
+
+
+@contextmanager
+def reusing_workbooks() -> Iterator[None]:
+    """While readers try a file in turn, a workbook is unpacked only once."""
+    token = _open_sheets.set({})
+    try:
+        yield
+    finally:
+        _open_sheets.reset(token)
+
+
+def _open_sheet(path: Path) -> Grid:
+    sheets = _open_sheets.get({})
+    if path not in sheets:
+        sheets[path] = Sheet(read_bytes(path))
+    return sheets[path]
 
 
 class Sheet(Grid):
@@ -113,12 +134,20 @@ def _check_workbook_size(book: zipfile.ZipFile) -> None:
         raise InputError("The workbook unpacks to more than 1 GB. Save it as CSV.")
     for name in (name for name in book.namelist() if name.startswith("xl/worksheets/")):
         xml = book.read(name)
-        columns = {match[1].upper() for match in re.finditer(rb""" r=["']([A-Za-z]{2,9})\d""", xml)} or {b"Z"}
-        width = max(sum((letter - 64) * 26**place for place, letter in enumerate(c[::-1])) for c in columns)
+        width = _sheet_width(xml)
         max_height = MAX_SHEET_CELLS // width
         far_rows = re.finditer(rb""" r=["'][A-Za-z]*(\d{%d,12})""" % len(str(max_height)), xml)
         if any(int(match[1]) > max_height for match in far_rows):
             raise InputError(f"A sheet spans more than {MAX_SHEET_CELLS:,} cells. Save it as CSV.")
+
+
+def _sheet_width(xml: bytes) -> int:
+    """At least 26. In overlapping pieces, as a list of every cell's column would outgrow the sheet."""
+    columns = {b"Z"}
+    for start in range(0, len(xml), CHUNK_BYTES):
+        columns.update(_COLUMN_PAST_Z.findall(xml, start, start + CHUNK_BYTES + 20))
+    widest = max((column.upper() for column in columns), key=lambda column: (len(column), column))
+    return sum((letter - 64) * 26**place for place, letter in enumerate(widest[::-1]))
 
 
 class DelimitedText(Grid):

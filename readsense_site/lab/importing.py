@@ -103,10 +103,13 @@ def _read(upload: Upload, path: Path) -> tuple[Kind, Sequence[Found] | Material]
 
 
 def _recognise_and_read(path: Path) -> tuple[Kind, Sequence[Found] | Material]:
+    from analytics.formats.grid import reusing_workbooks  # Polars would slow the web process's start
+
     kinds = all_kinds().values()
     fallback = next(kind for kind in kinds if kind.is_fallback)
-    kind = next((kind for kind in kinds if kind.recognises(path)), fallback)
-    return kind, kind.read(path, None)
+    with reusing_workbooks():
+        kind = next((kind for kind in kinds if kind.recognises(path)), fallback)
+        return kind, kind.read(path, None)
 
 
 def _columns_digest(columns: Sequence[str]) -> str:

@@ -2,6 +2,7 @@
 
 import django
 import fastexcel  # noqa: F401
+import scipy.io  # noqa: F401
 
 import analytics.documents.conversion
 import analytics.formats.description

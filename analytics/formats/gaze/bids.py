@@ -40,6 +40,7 @@ TIME_UNITS = {
     "microsecond": "us",
     "ns": "ns",
 }
+MAX_SCREEN_M = 1000
 
 
 class _Column(msgspec.Struct):
@@ -153,7 +154,9 @@ def _screen(display: _Display) -> Screen:
     pixels = (None, None) if isinstance(display.ScreenResolution, str) else display.ScreenResolution
     metres = (0, 0) if isinstance(display.ScreenSize, str) else display.ScreenSize
     distance = 0 if isinstance(display.ScreenDistance, str) else float(np.linalg.norm(display.ScreenDistance))
-    return Screen(*pixels, *(size * 1000 if size > 0 else None for size in (*metres, distance)))
+    return Screen(
+        *pixels, *(size * 1000 if 0 < size < MAX_SCREEN_M else None for size in (*metres, distance))
+    )
 
 
 def _from_top_left(x: Floats, y: Floats, origin: list[str], screen: Screen) -> tuple[Floats, Floats]:

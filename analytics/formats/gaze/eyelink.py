@@ -153,6 +153,8 @@ class _Log:
             if len(t_ms)
         ]
         messages = tuple(sorted(self.messages, key=lambda message: message.t_ms))
+        if not (trials := find_trials(messages, self._spans(times))):
+            raise InputError("The ASC file has no data between a START and its END. Convert the EDF again.")
         event_unit = self._unit("EVENTS")
         unit = self._unit("SAMPLES") if len(samples) else event_unit
         return GazeRecording(
@@ -163,7 +165,7 @@ class _Log:
             fixations=fixations if self.events else None,
             saccades=saccades if self.events else None,
             blinks=blinks if self.events else None,
-            trials=find_trials(messages, self._spans(times)),
+            trials=trials,
             messages=messages,
             screen=self._screen(unit),
             pupil_unit=self.pupil_unit,

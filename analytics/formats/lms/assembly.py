@@ -6,6 +6,7 @@ from typing import Any
 
 from analytics.formats.lms.gradebook import Gradebook, Item, Score, Student, check_size
 from analytics.formats.lms.people import People
+from analytics.formats.table import column_key
 
 
 @dataclass
@@ -51,7 +52,8 @@ def _owners(rows: Sequence[Student]) -> list[Student]:
     firsts: dict[Hashable, Student] = {}
     owners = []
     for number, row in enumerate(rows):
-        first = firsts.setdefault((row.name, *row.ids.items(), *row.scores) if row.ids else number, row)
+        name = column_key(row.name)  # However it is spelled
+        first = firsts.setdefault((name, *row.ids.items(), *row.scores) if row.ids else number, row)
         if first is not row and first.groups is not None:
             first.groups += [name for name in row.groups or () if name not in first.groups]
         owners.append(first)

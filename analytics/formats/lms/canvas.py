@@ -61,7 +61,7 @@ def _questions(people: People) -> Iterator[tuple[Item, list[Score]]]:
                 yield item, read_scores(table, next_column)
         elif column_key(next_written) == "earnedpoints" and 2 <= position < len(columns) - 2:
             # New Quizzes repeat ItemID, ItemType, the question, EarnedPoints and Status.
-            item_id = next(filter(None, table.text(columns[position - 2][1])), None)
+            item_id = next(filter(None, table.text(columns[position - 2][1]).str.strip_suffix(".0")), None)
             waits = table.text(columns[position + 2][1]).str.contains("(?i)waiting|not ?graded")
             scores = zip(read_scores(table, next_column), waits, strict=True)
             yield Item(written, None, item_id), [PENDING if wait else score for score, wait in scores]

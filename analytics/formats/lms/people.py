@@ -26,7 +26,7 @@ NAMING = {
     "|Nom d’utilisateur|Nombre de usuario|Gebruikersnaam",
     "email": "Email address|Email|E-mail|E-mail address|Student email|Student e-mail|Mail|E-Mail-Adresse"
     "|Adresse de courriel|Courriel|Dirección de correo|Correo electrónico|Correo|Endereço de email"
-    "|Endereço de e-mail|Indirizzo email|E-mailadres",
+    "|Endereço de e-mail|Indirizzo email|E-mailadres|E Mail Adresse",
 }
 DESCRIBING = {
     "sections": "Section|Sections|Section name|Section names|Child Course ID|Secciones",

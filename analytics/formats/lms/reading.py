@@ -4,6 +4,8 @@ from dataclasses import replace
 from itertools import accumulate
 from pathlib import Path
 
+import polars as pl
+
 from analytics.errors import InputError
 from analytics.formats.content import read_chunks
 from analytics.formats.lms import blackboard, brightspace, canvas, moodle, plain
@@ -31,5 +33,6 @@ def read_gradebook(path: Path | str) -> Gradebook:
         raise InputError(f"A column's name is longer than {MAX_NAME_CHARACTERS:,} characters.")
     if not len(table):
         raise InputError("The file has column names but no students.")
-    table = replace(table, header=[name.translate(_PLAIN) for name in table.header])
+    cells = table.frame.select(pl.all().str.replace_all("\xa0", " ", literal=True))
+    table = replace(table, frame=cells, header=[name.translate(_PLAIN) for name in table.header])
     return next((system for system in SYSTEMS if system.recognises(table)), plain).read(table)

@@ -146,3 +146,9 @@ def test_a_file_of_many_chunks(tmp_path):
 def test_damage_is_named(read, content, cause):
     with pytest.raises(InputError, match=cause):
         read(content)
+
+
+def test_data_that_lies_in_no_block_is_refused(tmp_path):
+    (path := tmp_path / "a.asc").write_text("EFIX L   1004\t1006\t4\t100.5\t200.5\t900\nSTART\t5000 \tLEFT\n")
+    with pytest.raises(InputError, match="between a START and its END"):
+        read_gaze(path)

@@ -102,6 +102,21 @@ def test_each_format_is_read_however_it_is_saved(tmp_path, name, how):
     assert [list(student.values())[2] for student in found["students"]] == values
 
 
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("Canvas gradebook", "Points Possible", "Points\xa0Possible"),
+        ("Canvas quiz report", ",55,", ",55.0,"),
+        ("Brightspace quiz report", "Ada,Roe,9", "ADA,ROE,9"),
+        ("Moodle gradebook", "E-Mail-Adresse", "E Mail Adresse"),
+    ],
+)
+def test_another_spelling_changes_nothing(tmp_path, name, old, new):
+    text = FILES[name][0]
+    respelled = describe(save(tmp_path / "respelled", text.replace(old, new), ","))
+    assert respelled == describe(save(tmp_path / "file", text, ","))
+
+
 def test_semicolons_in_every_answer_do_not_become_the_separator(tmp_path):
     rows = "".join(f"S{n},{n},1,It rises; it falls,1.0,1\n" for n in range(9))
     text = f"name,id,attempt,7: Rise; or fall?,2.0,n correct\n{rows}"
