@@ -187,6 +187,7 @@ if REDIS_URL:
             "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
         }
     }
+LIVE_WORKERS = max(env.int("READSENSE_LIVE_WORKERS", default=1), 1)
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.05}

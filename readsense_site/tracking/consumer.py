@@ -11,7 +11,7 @@ from django.db import Error
 
 from readsense_site.tracking.group_commit import GroupCommit
 from readsense_site.tracking.ingest import admit
-from readsense_site.tracking.refusals import Refused, Reply, parse, unavailable
+from readsense_site.tracking.refusals import MAX_WAIT_S, Refused, Reply, busy, parse, unavailable
 from readsense_site.tracking.visits import Hello, OpenVisit, open_visit
 from readsense_site.web.outages import release_connection
 
@@ -24,7 +24,9 @@ group_commit = GroupCommit()
 greeter = ThreadPoolExecutor(max_workers=1, thread_name_prefix="hello")
 
 
-def open_and_release(hello: Hello, headers: dict[str, str]) -> OpenVisit:
+def open_in_turn(hello: Hello, headers: dict[str, str], queued_at_s: float) -> OpenVisit:
+    if time.monotonic() - queued_at_s > MAX_WAIT_S:
+        raise busy()
     try:
         return open_visit(hello, headers)
     finally:
@@ -50,10 +52,8 @@ class VisitConsumer(AsyncWebsocketConsumer):
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in self.scope["headers"]}
         try:
             hello = parse(message.get("text") or "", Hello)
-            # Hellos take turns on one thread. In an outage, those that nobody waits for must not pile up.
-            async with asyncio.timeout(HELLO_TIMEOUT_S):
-                visit = await asyncio.wrap_future(greeter.submit(open_and_release, hello, headers))
-        except (Refused, Error, TimeoutError) as error:
+            visit = await asyncio.wrap_future(greeter.submit(open_in_turn, hello, headers, time.monotonic()))
+        except (Refused, Error) as error:
             await self.reply((error if isinstance(error, Refused) else unavailable()).reply)
             return None
         await self.reply({"ready": True})

@@ -9,6 +9,8 @@ Reply = dict[str, Any]
 Message = TypeVar("Message")
 
 HTTP_STATUS = {"malformed": 400, "course": 404, "size": 413, "rate": 429, "unavailable": 503}
+# For a turn. The snippet gives up on a socket after 6 seconds, and work for it would then be wasted.
+MAX_WAIT_S = 4
 
 
 class Refused(Exception):
@@ -20,6 +22,10 @@ class Refused(Exception):
 
 def unavailable() -> Refused:
     return Refused("unavailable", "The database is unavailable. Nothing was stored; send it again later.")
+
+
+def busy() -> Refused:
+    return Refused("unavailable", "The server is busy. Nothing was stored; send it again later.")
 
 
 def no_consent() -> Refused:

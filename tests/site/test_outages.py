@@ -1,5 +1,6 @@
 """The database or Redis goes away, or the disk fills. `scripts/bench faults` does the same under load."""
 
+import asyncio
 import contextlib
 import resource
 import socket
@@ -18,6 +19,7 @@ from benchmarks.site import eventually
 from readsense_site.backends.cache import RedisOrLocalCache, local
 from readsense_site.courses.members import remove
 from readsense_site.settings import POSTGRESQL_OPTIONS
+from readsense_site.tracking import turns
 from readsense_site.tracking.ingest import admit, commit, ingest
 from readsense_site.tracking.models import Batch, Visit
 from readsense_site.web.outages import is_outage
@@ -166,3 +168,27 @@ def test_a_batch_that_arrives_while_its_student_is_removed_does_not_undo_that(tr
         remove(world.enrolment)
     assert sent[0].result()[0]["refused"] == "consent"
     assert not Visit.objects.exists()
+
+
+def test_a_rush_over_http_takes_turns_and_a_slow_sender_holds_none(monkeypatch):
+    monkeypatch.setattr(turns, "MAX_WAIT_S", 0.05)
+
+    async def slow_view(scope, receive, send):
+        assert (await receive())["body"] == b"batch"
+        await asyncio.sleep(0.2)
+        await send({"status": 200})
+
+    async def post(application, is_complete):
+        incoming, sent = asyncio.Queue(), asyncio.Queue()
+        incoming.put_nowait({"type": "http.request", "body": b"batch", "more_body": not is_complete})
+        await application({"path": turns.PATH}, incoming.get, sent.put)
+        return sent.get_nowait()["status"]
+
+    async def rush():
+        application = turns.TakeTurns(slow_view)
+        stalled = [asyncio.create_task(post(application, False)) for _ in range(turns.AT_ONCE)]
+        statuses = await asyncio.gather(*(post(application, True) for _ in range(turns.AT_ONCE + 2)))
+        assert not any(task.done() for task in stalled)
+        return [*statuses, await post(application, True)]
+
+    assert asyncio.run(rush()) == [200] * turns.AT_ONCE + [503, 503, 200]
