@@ -19,7 +19,7 @@ def kills(options: Namespace) -> Figures:
         running_postgresql() as database,
         running_redis() as broker,
         scratch_database(database_url=database.url, redis_url=broker.url),
-        running_site("--web", "2") as site,
+        running_site("--web", "2", READSENSE_LIVE_WORKERS="2") as site,
         contextlib.closing(second_live_worker()) as worker,
     ):
         from benchmarks.faults.kills import kill_everything
@@ -34,7 +34,11 @@ def kills(options: Namespace) -> Figures:
 
 def second_live_worker() -> Service:
     command = [sys.executable, "-m", "readsense_site", "worker", "live"]
-    return Service(command, stdin=subprocess.PIPE, env=os.environ | {"READSENSE_SUPERVISED": "1"})
+    return Service(
+        command,
+        stdin=subprocess.PIPE,
+        env=os.environ | {"READSENSE_SUPERVISED": "1", "READSENSE_LIVE_WORKERS": "2"},
+    )
 
 
 def postgresql_outages(options: Namespace) -> Figures:

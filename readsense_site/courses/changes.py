@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from django.conf import settings
+
 from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
 
@@ -12,7 +14,7 @@ PLACE_TOPICS = "results.place_topics"
 WARM_UP = "results.warm_up"
 UPDATE_OUTCOMES = "teaching.update_outcomes"
 
-# About twice what one student's update costs, so that reruns leave half of a worker free at any class size.
+# About twice what one student's update costs, so that reruns leave half of each worker free at any class size.
 SPACING_PER_STUDENT_S = 0.05
 # Three jobs add up a class, and each costs about a quarter of a millisecond for each reader.
 SPACING_PER_READER_S = 0.003
@@ -25,7 +27,7 @@ def resume() -> None:
 
 
 def rerun_delay_s() -> float:
-    return outbox.pending(UPDATE_STUDENT).count() * SPACING_PER_STUDENT_S
+    return outbox.pending(UPDATE_STUDENT).count() * SPACING_PER_STUDENT_S / settings.LIVE_WORKERS
 
 
 def class_delay_s(readers: int) -> float:

@@ -57,7 +57,7 @@ def find_interests(student: Enrolment, focus: Tally) -> Interests:
     topic_ids, centres, radii = (np.array(column) for column in zip(*spheres, strict=True))
     opened = Block.objects.filter(page__in=student.page_summaries.values("page"))
     blocks = opened.filter(topic__in=topic_ids.tolist()).order_by("pk")
-    ids, topic_of, words = np.array(blocks.values_list("pk", "topic", "words"), np.int64).reshape(-1, 3).T
+    ids, topic_of, words = np.array([*blocks.values_list("pk", "topic", "words")], np.int64).reshape(-1, 3).T
     focus_s = focus.over(ids).per_block["focus_s"]
     read = focus_s > 0
     # Topics come ordered by id, so a search gives each block's row in `centres`.

@@ -3,6 +3,7 @@ import errno
 
 import pytest
 
+from readsense_site.courses import changes
 from readsense_site.jobs import outbox, registry
 from readsense_site.jobs.models import Job
 
@@ -125,3 +126,9 @@ def test_a_kill_while_giving_up_does_not_leave_the_owner_untold(register):
     outbox.enqueue(KIND, [1])
     run_all()
     assert told == [1]
+
+
+def test_more_live_workers_rerun_a_large_class_sooner(settings):
+    changes.students_changed(range(1000))
+    settings.LIVE_WORKERS = 5
+    assert changes.rerun_delay_s() == pytest.approx(10)
