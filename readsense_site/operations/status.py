@@ -13,7 +13,6 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Count, Min, Q, QuerySet
 from django.template.defaultfilters import filesizeformat
-from redis import Redis
 
 from analytics.errors import InputError
 from readsense_site.celery import app
@@ -102,6 +101,8 @@ def database() -> str:
 def broker() -> str:
     if not settings.REDIS_URL:
         return "Built in"
+    from redis import Redis  # It would slow the start of a site that has none
+
     timeouts = {"socket_timeout": PROBE_TIMEOUT_S, "socket_connect_timeout": PROBE_TIMEOUT_S}
     with Redis.from_url(settings.REDIS_URL, retry=None, **timeouts) as redis:
         redis.ping()

@@ -17,7 +17,7 @@ from django.urls import resolve
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.nirs.models import ChannelFeatures, RunTrial, Signals
 from readsense_site.operations.backup.manifest import read_manifest
-from readsense_site.operations.recomputing import stages
+from readsense_site.operations.recomputing import stages, wait_for_jobs
 from readsense_site.people.models import User
 from readsense_site.predictions.models import Estimate, Predictor
 from readsense_site.tracking.models import Batch
@@ -86,9 +86,9 @@ def results(files):
     }
 
 
-def recompute(**options):
-    for _ in stages(**options):
-        run_jobs()
+def recompute():
+    for _ in stages():
+        wait_for_jobs(run_jobs)
 
 
 def test_a_stored_site_opens_and_its_results_can_be_made_again(stored, remote_files):
