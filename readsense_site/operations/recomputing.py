@@ -54,8 +54,8 @@ def _redo_models(retrain: bool) -> None:
         unchanged = [run for run in Run.objects.filter(predictor__in=trained) if not is_outdated(run)]
         own = own.filter(Q(run__in=unchanged) | Q(saved=None) | Q(report=None))
     train_again(own)
-    unfinished = RunTrial.objects.exclude(run__state=Run.State.DONE).exclude(run__trial_count=0)
-    ChannelFeatures.objects.exclude(recipe__in=unfinished.values("recipe")).delete()
+    of_kept_runs = RunTrial.objects.filter(run__trial_count__gt=0)
+    ChannelFeatures.objects.exclude(recipe__in=of_kept_runs.values("recipe")).delete()
     if settings.INFERENCE_ALLOWED:
         apply_again(Application.objects.filter(predictor__in=trained))
 

@@ -95,7 +95,7 @@ def finish(request: HttpRequest, login: SocialLogin) -> HttpResponse:
 def connect(request: HttpRequest, identity: Identity, owner: User | None) -> None:
     """For someone who has now shown both the account's credentials and the provider's."""
     user = request.user
-    if not isinstance(user, User) or not user.email:
+    if not isinstance(user, User) or not user.shown_address:
         raise InputError("Sign in to your own account first, and then connect it.")
     if owner is None:
         identity.person = user.person

@@ -15,7 +15,7 @@ from django.test import Client
 from django.urls import resolve
 
 from readsense_site.lab.models import GazeResult, Trial
-from readsense_site.nirs.models import ChannelFeatures, RunTrial, Signals
+from readsense_site.nirs.models import Answer, ChannelFeatures, RunTrial, Signals
 from readsense_site.operations.backup.manifest import read_manifest
 from readsense_site.operations.recomputing import stages, wait_for_jobs
 from readsense_site.people.models import User
@@ -113,3 +113,8 @@ def test_a_stored_site_opens_and_its_results_can_be_made_again(stored, remote_fi
         del row["revision"]
     for name in before:
         assert after[name] == before[name], name
+
+    Answer.objects.first().delete()  # The run could not be made again now, so it stays
+    recompute()
+    assert results(remote_files)["ChannelFeatures"] == before["ChannelFeatures"]
+    assert results(remote_files)["RunTrial"] == before["RunTrial"]

@@ -44,8 +44,14 @@ def rewritten(source, target, change):
     return target
 
 
+def with_nul(name, content):
+    return content.replace(b"Stranger", b"Stra\0ger") if name == "tables/people_person" else content
+
+
 def test_every_row_and_file_survives_a_trip_through_sqlite(tmp_path, settings, remote_files):
-    run("restore", STORED_SITES[0])
+    run("restore", rewritten(STORED_SITES[0], tmp_path / "old.zip", with_nul))
+    nul = "\ufffd" if connection.vendor == "postgresql" else "\0"
+    assert Person.objects.get(user__email="stranger@example.org").name == f"Stra{nul}ger"
     deleted_id = Person.objects.create(name="Left").pk
     Person.objects.filter(pk=deleted_id).delete()
     Person.objects.filter(pk=1).update(name="Zoë\t\\N \\u0000 \"'\r\n🙂")
