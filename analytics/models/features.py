@@ -12,7 +12,8 @@ from analytics.models.dataset import Dataset
 MIN_PEOPLE_WITH_FEATURE = 4
 REQUIRED_SHARE = 0.8  # a feature that this share of the training rows had is required of new data
 
-_LABELS = {measure.name: measure.label for measure in MEASURES} | FEATURE_LABELS
+_PER_CHARACTER = {one.name: f"{one.label} {one.unit}" for one in MEASURES if one.unit == "per character"}
+_LABELS = {measure.name: measure.label for measure in MEASURES} | _PER_CHARACTER | FEATURE_LABELS
 
 
 def label_of(feature: str) -> str:

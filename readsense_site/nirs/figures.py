@@ -26,6 +26,7 @@ from readsense_site.web.charts import (
 CHROMOPHORE_COLOURS = (RED, BLUE, GREEN)
 CLASS_COLOURS = {"not understood": ORANGE, "a little understood": PINK, "understood": BLUE}
 MAX_POINTS = 4000
+MAX_NAMED_PAIRS = 24  # more would overprint on a phone
 MAX_MARKERS = 2000  # of each kind
 MARKER_SYMBOLS = ("triangle-down", "square", "diamond", "circle", "x", "star", "cross", "hourglass")
 
@@ -112,7 +113,8 @@ def coupling_figure(
         "hovertemplate": "%{y}, %{x}: %{z:.2f}<extra></extra>",
     }
     height = 110 + min(22 * len(names), 700)
-    return figure(heat, height=height, xaxis=named_axis(pairs), yaxis=named_axis(names, autorange="reversed"))
+    across = named_axis(pairs, showticklabels=len(pairs) <= MAX_NAMED_PAIRS)
+    return figure(heat, height=height, xaxis=across, yaxis=named_axis(names, autorange="reversed"))
 
 
 def averages_figure(people_by_class: Mapping[str, np.ndarray], chromophore: str) -> Figure:

@@ -27,6 +27,7 @@ CONVERT_JOB = "nirs.convert_recording"
 COMPILE_JOB = "nirs.compile_kernels"
 OUTLINE_SAMPLES = 100  # of each trial, for averages
 MAX_RECORDING_TRIALS = 2000
+POOR_SHARE = 0.2  # of channels, to flag a recording; nearly every one has a few
 
 
 def stored_recording(recording: Recording) -> NirsRecording:
@@ -68,13 +69,16 @@ def convert(recording_id: int) -> None:
                 gaps[trial.number] = np.array(measured.pairs)[missing].tolist()
     quality = channel_quality(measured)
     doubtful = [channel.pair for channel in quality if channel.problems]
+    is_poor = len(doubtful) >= POOR_SHARE * len(quality)
     unusable = sum(bool(trial.problem) for trial in trials)
     flags = [
         *measured.notes,
-        *([f"Poor quality in {len(doubtful)} of {len(quality)} channels."] if doubtful else []),
+        *([f"Poor quality in {len(doubtful)} of {len(quality)} channels."] if is_poor else []),
         *([f"{unusable} of {len(trials)} trials cannot be used."] if unusable else []),
     ]
-    message = f"{len(quality)} channel{pluralize(len(quality))}, {len(trials)} trial{pluralize(len(trials))}"
+    message = f"{len(quality)} channel{pluralize(len(quality))}"
+    if preparation.start_markers:
+        message += f", {len(trials)} trial{pluralize(len(trials))}"
 
     with files.staged() as unclaimed:
         unclaimed.add(name := _store(recording, converted, outlines))

@@ -79,7 +79,7 @@ def test_nirx_folders_become_one_recording_each(world, tmp_path, as_zip):
     }
     add(study := new_study(world), {"all.zip": zipped(files)} if as_zip else files)
     assert codes(study) == ["sub-01", "sub-02"]
-    assert [one.recording.message for one in study_signals(study)] == ["2 channels, 0 trials"] * 2
+    assert [one.recording.message for one in study_signals(study)] == ["2 channels"] * 2
 
 
 def test_a_bad_file_fails_alone_and_answers_are_pointed_to_their_page(world):

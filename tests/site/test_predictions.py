@@ -244,6 +244,11 @@ def test_the_understanding_papers_own_table_trains_with_the_proposed_columns(lab
     assert (report["people"], report["has_signal"]) == (17, True)
 
 
+def test_each_kinds_page_says_what_an_empty_study_lacks(lab):
+    for offer in lab.get("api_offers").json():
+        assert "There is no data yet" in lab.get("new", offer["kind"]).text
+
+
 def test_the_features_can_be_picked_on_the_page(lab):
     table = lab.sheet(feature_table(), "features")
     assert "looks_back" in lab.get("new", "ability").text

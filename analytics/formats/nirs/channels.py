@@ -14,7 +14,7 @@ UNIT_NAMES = {"mm": "millimetres", "cm": "centimetres", "m": "metres"}
 # Even a probe of short channels alone has a longer pair, and light does not cross a wider one.
 MIN_LONGEST_PAIR_MM, MAX_MEDIAN_PAIR_MM = 6.5, 120.0
 MOLAR_BELOW = 1e-3
-NO_DISTANCES = "The file does not give every source-detector distance; concentrations use the one you state."
+NO_DISTANCES = "The file lacks some source-detector distances. They count as 30 mm, or as set under Trials."
 
 
 class Column(NamedTuple):

@@ -42,6 +42,11 @@ class Ability(Method):
         if self.settings.align_by_position:
             self.passages.sort(key=int)
             self.notes.append("Trials are aligned by position, so one weight covers different texts.")
+        elif all(passage.isdigit() for passage in self.passages):
+            self.notes.append(
+                "The texts have only numbers, so trials are aligned by those. "
+                "If readers saw different texts, one weight covers several."
+            )
         scores = self.dataset.label_numbers()
         self.labels = group_means(scores, self.person)
         if not np.allclose(scores, self.labels[self.person]):

@@ -52,7 +52,7 @@ class Classifier(Method):
                 table(
                     "confusion",
                     "True against estimated classes",
-                    ["True class", *self.classes],
+                    ["True class", *(f"Estimated: {name}" for name in self.classes)],
                     ([name, *row] for name, row in zip(self.classes, confusion, strict=True)),
                 ),
                 table(

@@ -44,8 +44,10 @@ def new_model(request: SignedInRequest, place: Place, kind: str) -> HttpResponse
     offer = next((offer for offer in reports.offers(place) if offer.kind == kind), None)
     if offer is None:
         raise Http404
-    if KINDS[kind].takes == "signals" and offer.data:
-        return redirect("nirs:runs", place.owner.pk)
+    if KINDS[kind].takes == "signals":
+        if offer.data:
+            return redirect("nirs:runs", place.owner.pk)
+        return render(request, "predictions/new.html", frame(place) | {"offer": offer})
     form = TrainingForm(offer, request.POST or None)
     if form.is_valid():
         try:

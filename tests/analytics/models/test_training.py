@@ -8,6 +8,7 @@ import pytest
 
 from analytics.errors import InputError
 from analytics.formats.table import read_table
+from analytics.gaze.indicators import MEASURES
 from analytics.models import (
     KINDS,
     Dataset,
@@ -19,6 +20,7 @@ from analytics.models import (
     train,
     trajectory_dataset,
 )
+from analytics.models.features import label_of
 from analytics.simulation.datasets import simulated_for, simulated_trajectories
 
 QUICK = Settings(shuffles=100, splits=2)
@@ -98,6 +100,17 @@ def test_ability_takes_missing_trials_unavailable_indicators_and_exam_scores():
     assert report["features"] == ["feature 1", "feature 2", "feature 3", "exam"]
     assert report["error_cut"] > 0.3
     assert [row[-1] for row in report["tables"][0]["rows"]] == [True, True, False, False]
+
+
+def test_the_report_says_when_texts_are_known_only_by_number():
+    named = simulated("ability")
+    numbered = Dataset(named.people, features=named.features, labels=named.labels)
+    reports = (train("ability", one, Settings(shuffles=0, splits=2)).report for one in (named, numbered))
+    assert ["only numbers" in " ".join(report["notes"]) for report in reports] == [False, True]
+
+
+def test_no_two_features_go_by_one_name():
+    assert len({label_of(measure.name) for measure in MEASURES}) == len(MEASURES)
 
 
 def test_tables_as_people_save_them(tmp_path):
