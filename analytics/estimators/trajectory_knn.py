@@ -32,7 +32,9 @@ class TrajectoryKNN(ClassifierMixin, BaseEstimator):
         trajectories, y = validate_data(self, X, y, allow_nd=True, ensure_min_samples=1 if self.k else 2)
         check_classification_targets(y)
         self.classes_, self.labels_ = np.unique(y, return_inverse=True)
-        _, self.groups_ = np.unique(range(len(y)) if groups is None else groups, return_inverse=True)
+        _, self.groups_ = np.unique(
+            range(len(self.labels_)) if groups is None else groups, return_inverse=True
+        )
         paths = self._flat(trajectories)
         # Centred, so that single precision is enough far from the origin too.
         self.centre_ = paths.mean(axis=0)

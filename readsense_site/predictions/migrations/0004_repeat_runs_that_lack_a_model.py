@@ -7,7 +7,7 @@ def repeat_runs(apps: Apps, _: object) -> None:
     Run, Predictor = apps.get_model("nirs", "Run"), apps.get_model("predictions", "Predictor")
     Job = apps.get_model("jobs", "Job")
     for model in Predictor.objects.filter(run__trial_count=0, run__finished_at__isnull=False):
-        Run.objects.filter(pk=model.run_id).update(state="running", message="", finished_at=None)
+        Run.objects.filter(predictor=model).update(state="running", message="", finished_at=None)
         Predictor.objects.filter(pk=model.pk).update(state="working", message="")
         Job.objects.get_or_create(kind="predictions.train", key=model.pk, defaults={"not_before_s": 0})
 
