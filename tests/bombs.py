@@ -70,6 +70,11 @@ def matlab_with_shape(value, rows, columns):
     return data[:160] + struct.pack("<ii", rows, columns) + data[168:]
 
 
+def matlab_called_complex():
+    data = matlab({"a": np.ones(2), "b": np.ones(2)})
+    return data[:145] + b"\x08" + data[146:]
+
+
 def hdf5(change):
     def build(folder):
         with h5py.File(snirf(folder / "file"), "a") as file:
@@ -153,6 +158,7 @@ DATA = {
     "MAT cells": (lambda _: matlab_with_shape(np.array([1, "a"], object), 2**15, 2**15), "MATLAB"),
     "MAT structs": (lambda _: matlab_with_shape({"b": 1}, 2**15, 2**14), "MATLAB"),
     "MAT numbers": (lambda _: matlab_with_shape(np.ones(2), 2**30, 2**30), "damaged"),
+    "MAT without its imaginary part": (lambda _: matlab_called_complex(), "damaged"),
     "MAT sparse": (lambda _: matlab(homer_variables() | {"s": csc_matrix((2**30, 40))}), None),
     "MAT links": (lambda _: matlab_hdf5(doubling_groups), "MATLAB"),
     "NIRx zip": (lambda folder: nirx_zip(folder, wl1=b"1 1 1\n" * 5 * MB), "times"),

@@ -18,6 +18,9 @@ HEADER_BYTES, TAG_BYTES = 128, 8
 ARRAY, COMPRESSED = 14, 15
 PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
 SHAPELESS_CLASSES = {5, 17}  # Sparse and opaque: their room says nothing of their shape
+# Flags, shape, name and values. Sparse arrays add two indices, and complex ones an imaginary part.
+PARTS_OF_CLASS = dict.fromkeys(range(4, 16), 4) | {5: 6}
+COMPLEX_FLAG = 0x800
 DAMAGED = "The MATLAB file is damaged or cut short."
 
 
@@ -57,14 +60,19 @@ def _unpacked(data: bytes) -> bytes:
 
 def _check_elements(variable: bytes, order: str) -> None:
     """An array's parts follow its tag, so one pass meets every level."""
-    offset = 0
+    offset = owed_parts = 0
     while offset + TAG_BYTES <= len(variable):
         kind, size = struct.unpack_from(f"{order}II", variable, offset)
         offset += TAG_BYTES
         if kind >> 16:  # Up to four bytes lie within the tag
             kind, size = kind & 0xFFFF, 0
+        if kind == ARRAY and owed_parts:  # SciPy would read this array as numbers, and crash
+            raise InputError(DAMAGED)
+        owed_parts = max(owed_parts - 1, 0)
         if kind == ARRAY and size:
             flags, _, _, shape_bytes = struct.unpack_from(f"{order}4I", variable, offset + TAG_BYTES)
+            if parts := PARTS_OF_CLASS.get(flags & 0xFF):
+                owed_parts = parts + bool(flags & COMPLEX_FLAG)
             if flags & 0xFF not in SHAPELESS_CLASSES:
                 shape = struct.unpack_from(f"{order}{min(shape_bytes // 4, 32)}I", variable, offset + 24)
                 if math.prod(shape) > len(variable):
@@ -73,6 +81,8 @@ def _check_elements(variable: bytes, order: str) -> None:
             raise InputError(DAMAGED)
         else:
             offset += size + -size % TAG_BYTES
+    if owed_parts:
+        raise InputError(DAMAGED)
 
 
 def _from_group(group: Any, depth: int, seen: set[Any]) -> dict[str, Any]:
