@@ -159,6 +159,8 @@ DATA = {
     "MAT structs": (lambda _: matlab_with_shape({"b": 1}, 2**15, 2**14), "MATLAB"),
     "MAT numbers": (lambda _: matlab_with_shape(np.ones(2), 2**30, 2**30), "damaged"),
     "MAT without its imaginary part": (lambda _: matlab_called_complex(), "damaged"),
+    "MAT class": (lambda _: matlab({"a": 1.0}).replace(b"\x08\0\0\0\x06", b"\x08\0\0\0\x63"), "damaged"),
+    "instant": (lambda _: b"time,ch1 HbO,ch1 HbR\n0,1,2\n1e-320,1,2\n", "same time"),
     "MAT sparse": (lambda _: matlab(homer_variables() | {"s": csc_matrix((2**30, 40))}), None),
     "MAT links": (lambda _: matlab_hdf5(doubling_groups), "MATLAB"),
     "NIRx zip": (lambda folder: nirx_zip(folder, wl1=b"1 1 1\n" * 5 * MB), "times"),

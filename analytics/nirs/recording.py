@@ -46,7 +46,7 @@ class NirsRecording:
         wrong = np.flatnonzero(~np.isfinite(steps_s) | (steps_s < 0))
         if wrong.size:
             raise InputError(f"Time is missing or runs backwards after sample {wrong[0] + 1}.")
-        if self.duration_s == 0:
+        if self.duration_s < 1e-9:
             raise InputError("Every sample has the same time.")
 
     @property

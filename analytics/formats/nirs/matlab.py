@@ -17,6 +17,7 @@ HEADER_BYTES, TAG_BYTES = 128, 8
 # Types of element, and classes of array, as the MAT-file format numbers them.
 ARRAY, COMPRESSED = 14, 15
 PLAIN_TYPES = {1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18}
+CLASSES = range(1, 18)
 SHAPELESS_CLASSES = {5, 17}  # Sparse and opaque: their room says nothing of their shape
 # Flags, shape, name and values. Sparse arrays add two indices, and complex ones an imaginary part.
 PARTS_OF_CLASS = dict.fromkeys(range(4, 16), 4) | {5: 6}
@@ -71,6 +72,8 @@ def _check_elements(variable: bytes, order: str) -> None:
         owed_parts = max(owed_parts - 1, 0)
         if kind == ARRAY and size:
             flags, _, _, shape_bytes = struct.unpack_from(f"{order}4I", variable, offset + TAG_BYTES)
+            if flags & 0xFF not in CLASSES:
+                raise InputError(DAMAGED)
             if parts := PARTS_OF_CLASS.get(flags & 0xFF):
                 owed_parts = parts + bool(flags & COMPLEX_FLAG)
             if flags & 0xFF not in SHAPELESS_CLASSES:
