@@ -223,6 +223,7 @@ ACCOUNT_MAX_EMAIL_ADDRESSES = 1  # Addresses are unverified, so an account must 
 ACCOUNT_SESSION_REMEMBER = False
 # A whole lecture hall joins at once from one campus address. Failures per account stay tightly limited.
 ACCOUNT_RATE_LIMITS = {"signup": "600/m/ip", "login": "600/m/ip", "login_failed": "100/m/ip,5/5m/key"}
+ACCOUNT_RATE_LIMITS |= {"data_download": "10/m/key"}
 ACCOUNT_RATE_LIMITS |= {"wrong_code": "60/m/ip", "mailed_link": "600/m/ip,3/15m/key,20/d/key"}
 
 OIDC_PROVIDER_ID, OIDC_NAME = "university", ""

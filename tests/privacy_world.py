@@ -141,7 +141,7 @@ def _add_subject(world, made):
 
 
 def download(client, url=None):
-    response = client.get(f"{url or reverse('privacy:own')}?download")
+    response = client.post(url or reverse("privacy:own"), {"download": ""})
     with zipfile.ZipFile(io.BytesIO(b"".join(response.streaming_content))) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
 

@@ -38,6 +38,7 @@ WORDS = {
     "studies": "overview",
     "students": "reading results",
     "pages": "reading of pages",
+    "people": "account",
     "data": "all data",
     "files": "lab files",
     "file": "lab files",

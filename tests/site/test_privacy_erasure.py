@@ -1,6 +1,7 @@
 import io
 import json
 
+import numpy as np
 import pytest
 from django.contrib.sessions.models import Session
 from django.core import mail
@@ -11,6 +12,8 @@ from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.lab import participants, uploads
 from readsense_site.lab.importing import remember_mapping
+from readsense_site.nirs.models import RunTrial
+from readsense_site.nirs.planning import start_run
 from readsense_site.people.models import Person, User
 from readsense_site.privacy import inventory
 from readsense_site.privacy.erasure import erase
@@ -20,6 +23,7 @@ from readsense_site.rosters.models import Entry
 from readsense_site.tracking.models import Batch
 from tests.lab_world import FIXATION_COLUMNS, add, add_mapped, codes, fixation_table, new_study, png, states
 from tests.models_world import reading_class, train_on_paths
+from tests.nirs_world import ONE_VIEW, ready_study
 from tests.privacy_world import (
     ADDRESS,
     CODE,
@@ -155,6 +159,33 @@ def test_a_model_forgets_them_at_once_and_their_download_has_no_neighbours(world
     assert (model.saved, model.report, model.applications.get().estimates.count()) == (None, None, 0)
 
 
+def test_an_fnirs_run_is_downloaded_hidden_by_the_switch_and_made_again_without_them(
+    world, monkeypatch, settings
+):
+    monkeypatch.setattr("analytics.nirs.features.decompose", lambda x, *_: np.stack([x] * 6, axis=-2))
+    study = ready_study(world)
+    link(study.participants.get(code="P01"), world.enrolment)
+    run = start_run(study, **ONE_VIEW)
+    run_jobs()
+    files = download(client_of(world.student))
+    assert [
+        len(json.loads(files[f"tables/nirs-{name}.json"])) for name in ("run-trial", "channel-features")
+    ] == [5, 10]
+    assert b"S1_D1 760 nm" in next(data for name, data in files.items() if name.endswith("/samples.csv"))
+    assert holding(files, ["P02", "P03"]) == []
+
+    def estimated():
+        url = reverse("nirs:api_estimates", args=[study.pk, 1])
+        return {row["participant"] for row in client_of(world.researcher).get(url).json()}
+
+    assert "P01" in estimated()
+    settings.INFERENCE_ALLOWED = False
+    assert estimated() == set()
+    erase(world.student.person_id)
+    assert list(study.predictors.values_list("saved", "report")) == [(None, None)]
+    assert not RunTrial.objects.filter(run=run, vote_shares__isnull=False).exists()
+
+
 def test_shared_texts_stay_when_their_only_reader_is_erased(world):
     study = new_study(world)
     add_mapped(study, "1")
@@ -245,6 +276,7 @@ def test_a_token_opens_the_data_of_a_reader_with_no_account_and_of_nobody_else(w
     assert call("your-data", page).json()["refused"] == "token"
     url = call("your-data", page, reader).json()["url"]
     assert any(name.endswith("mouse.csv") for name in download(Client(), url))
+    assert [Client().post(url, {"download": ""}).status_code for _ in range(10)][-2:] == [200, 429]
     assert Client().post(url[:-3] + "x/", CONFIRMED).status_code == 404
     with monkeypatch.context() as later:
         later.setattr("readsense_site.privacy.subjects.READER_KEY_LIFETIME_S", -1)

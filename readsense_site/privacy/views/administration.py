@@ -15,7 +15,7 @@ def person(request: SignedInRequest, person_id: int) -> HttpResponseBase:
     subject = Subject(get_object_or_404(Person, pk=person_id), by_administrator=True)
     if subject.person == request.user.person:
         return redirect("privacy:own")
-    if "download" in request.GET:
+    if "download" in request.POST:
         return archive.download(request, subject)
     if request.method == "POST" and is_confirmed(request):
         erase(person_id, request.user.person)

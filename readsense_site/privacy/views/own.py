@@ -31,8 +31,10 @@ def reader(request: HttpRequest, key: str) -> HttpResponseBase:
 
 
 def _serve(request: HttpRequest, subject: Subject) -> HttpResponseBase:
-    if "download" in request.GET:
-        return archive.download(request, subject)
+    if "download" in request.POST:
+        if ratelimit.consume(request, action="data_download", key=str(subject.person.pk)):
+            return archive.download(request, subject)
+        return HttpResponse("Too many downloads. Wait a minute.", content_type="text/plain", status=429)
     error = ""
     if request.method == "POST" and not (error := _objection(request, subject)):
         if erase(subject.person.pk):
