@@ -1,0 +1,16 @@
+from .applying import Applied as Applied
+from .applying import apply as apply
+from .dataset import Dataset as Dataset
+from .estimates import Estimate as Estimate
+from .estimates import Neighbour as Neighbour
+from .kinds import KINDS as KINDS
+from .kinds import Kind as Kind
+from .model import Model as Model
+from .settings import Settings as Settings
+from .tables import Columns as Columns
+from .tables import feature_dataset as feature_dataset
+from .tables import propose_columns as propose_columns
+from .tables import read_labels as read_labels
+from .tables import trajectory_dataset as trajectory_dataset
+from .training import Trained as Trained
+from .training import train as train
