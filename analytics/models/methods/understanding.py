@@ -6,6 +6,7 @@ from itertools import chain
 from typing import ClassVar
 
 import numpy as np
+from sklearn.base import BaseEstimator
 
 from analytics.estimators.understanding_svr import UnderstandingSVR
 from analytics.evaluation.missing import group_means, known_mean
@@ -37,7 +38,7 @@ class Understanding(Method):
     has_paper = True
 
     @staticmethod
-    def new_estimator(settings: Settings) -> UnderstandingSVR:
+    def new_estimator(settings: Settings) -> BaseEstimator:
         return UnderstandingSVR()
 
     def prepare(self) -> None:
@@ -55,8 +56,11 @@ class Understanding(Method):
         self.folds = self.reader_folds[:, self.person]
 
     @cached_property
-    def fitted(self) -> UnderstandingSVR:
-        return UnderstandingSVR().fit(self.values, self.labels)
+    def fitted(self) -> BaseEstimator:
+        return self.new_estimator(self.settings).fit(self.values, self.labels)
+
+    def _learn(self, known: np.ndarray, labels: np.ndarray, new: np.ndarray) -> np.ndarray:
+        return self.new_estimator(self.settings).fit(known, labels).predict(new)
 
     def ratios(self) -> Ratios:
         swapped = swapped_labels(self.labels, self.person, self.settings.shuffles, self.settings.seed)
@@ -64,7 +68,7 @@ class Understanding(Method):
 
     def _ratios(self, labels: np.ndarray) -> dict[Unit, float]:
         model, guess = (
-            self._misses(self._held_out(extras.svr, self.values, labels), labels),
+            self._misses(self._held_out(self._learn, self.values, labels), labels),
             self._guess(labels),
         )
         return {unit: ratio(model[unit], guess[unit]) for unit in model}
@@ -84,7 +88,7 @@ class Understanding(Method):
 
     def evaluate(self, tick: Tick) -> Findings:
         labels, times = self.labels, self.log_durations()
-        estimates = self._held_out(extras.svr, self.values, labels)
+        estimates = self._held_out(self._learn, self.values, labels)
         model, guess = self._misses(estimates, labels), self._guess(labels)
         simple = self._misses(self._held_out(ridge, self.values, labels), labels)
         timed = {} if times is None else self._misses(self._held_out(ridge, times[:, None], labels), labels)
