@@ -38,6 +38,7 @@ VARIANTS = {"privacy:own": [("student", ""), ("student", "?download")]}
 NOT_TIMED = {
     "account_reset_password_from_key": "a step of resetting a password by mail",
     "account_confirm_email": "addresses are not verified",
+    **{f"openid_connect_{step}": "needs an identity provider" for step in ("login", "callback")},
     **{f"lti:{step}": "needs an LMS to sign" for step in ("login", "launch", "arrive", "choose", "register")},
 }
 
@@ -143,6 +144,7 @@ class Examples:
         answered = "participant,trial,correct\n" + "".join(
             f"{each.code},{trial},{trial % 2}\n" for each in nirs.participants.all() for trial in range(1, 17)
         )
+        saved = ContentFile(Predictor.objects.get(kind="ability").saved or b"", "model.npz")
         # A form's fields, or JSON as text. Any other change is sent an empty one.
         self.bodies: dict[str, dict[str, Any] | str] = {
             "courses:choose": {"activity": "yes"},
@@ -158,6 +160,8 @@ class Examples:
                 | {"time_unit": "ms", "unit": "px"}
             ),
             "nirs:api_columns": json.dumps({"unit": "µM"}),
+            "study_models:upload": {"file": saved},
+            "study_models:api_upload": {"file": saved},
             "nirs:api_answers": {"file": ContentFile(answered, "answers.csv")},
         }
         for app, table, data in (("study", scores, "gaze"), ("course", marks, "behaviour")):

@@ -15,7 +15,7 @@ from benchmarks.pages.calls import ROLES, Call, Caller, Reply
 from benchmarks.pages.examples import NOT_TIMED, ORIGIN, SIGNS_IN, VARIANTS, Examples
 from benchmarks.pages.figures import Choice, Timing
 
-REMOVES = re.compile("delete|remove|erase|dismiss|unlink|api_sheet")
+REMOVES = re.compile("delete|remove|erase|dismiss|unlink|disconnect|api_sheet")
 
 
 def all_routes(
@@ -120,11 +120,11 @@ class Survey:
         return len(queries), content
 
     def time_changes(self) -> Mapping[str, float]:
-        """Each once, by its own method. What removes rows comes last, from the innermost out."""
+        """Each once, by its own method. Models are applied while still trained, and rows are removed last."""
 
         def order(route: str) -> tuple[bool, bool, int, bool]:
             depth = len(self.routes[route])
-            return bool(REMOVES.search(route)), "train_again" in route, -depth, route.endswith(":delete")
+            return bool(REMOVES.search(route)), "apply" not in route, -depth, route.endswith(":delete")
 
         times_ms = {}
         for route in sorted(self.changes, key=order):

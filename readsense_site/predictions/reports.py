@@ -10,6 +10,7 @@ from django.conf import settings
 from django.db.models import QuerySet, TextField, Value
 from django.db.models.functions import Cast
 
+from analytics.models.estimates import Neighbour
 from analytics.models.kinds import KINDS
 from readsense_site.predictions.estimates import showable
 from readsense_site.predictions.labels import label_choices
@@ -94,6 +95,10 @@ class EstimateRow:
     probability: float | None
     shares: dict[str, float]
     neighbours: list[NeighbourRow]
+
+
+# An estimate's three JSON fields in one go, several times as fast as Django reads them.
+STORED_PARTS = msgspec.json.Decoder(tuple[Any, dict[str, float], list[Neighbour]])
 
 
 def offers(place: Place) -> list[Offer]:
@@ -182,17 +187,16 @@ def estimate_rows(
     application: Application, estimates: QuerySet[Estimate], with_neighbours: bool = True
 ) -> Iterator[EstimateRow]:
     name, home = _namer(application), Place.of(application.predictor)
-    # As one text, which msgspec reads several times as fast as Django reads the three fields.
     neighbours = Cast("neighbours", TextField()) if with_neighbours else Value("[]")
     texts = [Cast("value", TextField()), Cast("shares", TextField()), neighbours]
     rows = estimates.values_list("pk", "trial", "error", "is_held_out", *texts, *PERSON_FIELDS)
     neighbour_name = functools.cache(home.name)
     for pk, trial, error, is_held_out, *rest in rows:
-        value, shares, nearest = msgspec.json.decode(f"[{rest[0]},{rest[1]},{rest[2]}]")
+        value, shares, nearest = STORED_PARTS.decode(f"[{rest[0]},{rest[1]},{rest[2]}]")
         named = [
-            NeighbourRow(neighbour, near["trial"], near["label"], near["distance"], near["index"])
+            NeighbourRow(neighbour, near.trial, near.label, near.distance, near.index)
             for near in nearest
-            if (neighbour := neighbour_name(near["person"]))
+            if (neighbour := neighbour_name(near.person))
         ]
         yield EstimateRow(
             pk, name(*rest[3:]), trial, value, error, is_held_out, shares.get(value), shares, named

@@ -1,6 +1,7 @@
 """Loads what requests would otherwise load one by one, while someone waits and every socket stalls."""
 
 import importlib
+from multiprocessing import forkserver
 
 from django.conf import settings
 from django.template.loader import get_template
@@ -18,6 +19,7 @@ LATE_MODULES = ("readsense_site.lab.gaze.trials", "readsense_site.lab.gaze.expor
 
 def warm_web_process() -> None:
     reverse("health")
+    forkserver.ensure_running()  # For web.isolation; it loads the parsers beside us
     templates = settings.ASSETS_DIR / "templates"
     for path in templates.rglob("*.html"):
         get_template(str(path.relative_to(templates)))

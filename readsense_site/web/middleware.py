@@ -1,15 +1,18 @@
 """What every request and response goes through."""
 
+import gzip
 from collections.abc import AsyncIterator, Iterator
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import BadRequest
 from django.core.handlers.asgi import ASGIRequest
 from django.db.models import BigIntegerField
-from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
+LONG_BYTES = 2**20
 STREAM_BLOCK_BYTES = 256 * 1024
 # Plotly writes inline styles; scripts come only from our own files.
 DIRECTIVES = {
@@ -53,7 +56,17 @@ class CompressPages(GZipMiddleware):
     """Skips streams: under ASGI, Django gzips each chunk by itself, and Chromium reads only the first."""
 
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
-        return response if response.streaming else super().process_response(request, response)
+        if not isinstance(response, HttpResponse):
+            return response
+        is_long_json = (
+            response.get("Content-Type") == "application/json" and len(response.content) > LONG_BYTES
+        )
+        if is_long_json and "gzip" in request.headers.get("Accept-Encoding", ""):
+            # Django's own level would take as long as making the rows did.
+            response.content = gzip.compress(response.content, compresslevel=1)
+            response["Content-Encoding"], response["Content-Length"] = "gzip", len(response.content)
+            patch_vary_headers(response, ["Accept-Encoding"])
+        return super().process_response(request, response)
 
 
 class StreamDownloads(MiddlewareMixin):

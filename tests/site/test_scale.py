@@ -1,11 +1,14 @@
 """What keeps the site quick as a class grows. `scripts/bench pages` does the timing."""
 
+import gzip
+import json
 import subprocess
 import sys
 
 from asgiref.sync import async_to_sync
 from django.core.handlers.asgi import ASGIRequest
 from django.db import connection
+from django.http import JsonResponse
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
@@ -14,7 +17,7 @@ from benchmarks.pages.routes import all_routes
 from readsense_site.people.models import Person
 from readsense_site.readings.publishing import publish
 from readsense_site.web import exports
-from readsense_site.web.middleware import StreamDownloads
+from readsense_site.web.middleware import CompressPages, StreamDownloads
 from tests.site.classroom import SUBJECTS, ask, join, look, markdown, sit
 from tests.world import run_jobs
 
@@ -78,3 +81,11 @@ def test_rows_that_are_read_in_parts_each_come_once(db):
 def test_the_site_loads_without_numba():
     code = "import django, sys; django.setup(); import readsense_site.urls; print('numba' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True) == "False\n"
+
+
+def test_long_json_is_compressed_once_and_only_on_request(rf):
+    rows = {"rows": list(range(300_000))}
+    respond = CompressPages(lambda _: JsonResponse(rows))
+    packed = respond(rf.get("/", headers={"accept-encoding": "gzip"}))
+    assert (packed["Content-Encoding"], packed["Content-Length"]) == ("gzip", str(len(packed.content)))
+    assert json.loads(gzip.decompress(packed.content)) == json.loads(respond(rf.get("/")).content) == rows
