@@ -41,7 +41,9 @@ def start(command: Sequence[str], shared_fds: Sequence[int]) -> subprocess.Popen
         stdin=subprocess.PIPE,
         env=environment,
         pass_fds=shared_fds,
-        start_new_session=True,  # Ctrl-C reaches the supervisor alone, which then stops the rest in order
+        # Ctrl-C reaches the supervisor alone, which then stops the rest in order. Not a new session:
+        # Linux shares the processor equally between sessions, whatever a worker's priority.
+        process_group=0,
     )
 
 

@@ -114,7 +114,7 @@ class Original(InStudy):
     def get(self, request: Request, study_id: int, upload_id: int) -> HttpResponseBase:
         """The file, unchanged."""
         upload = generics.get_object_or_404(self.study.uploads.exclude(file=""), pk=upload_id)
-        return files.download(request._request, upload.file.open("rb"), upload.name)
+        return files.download(upload.file.open("rb"), upload.name)
 
 
 class OfParticipants(InStudy):

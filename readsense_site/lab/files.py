@@ -1,18 +1,16 @@
 """Stored files: where they go, how they leave with their rows, and how they are downloaded."""
 
 import secrets
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import IO, Any, TypeVar
 
-from asgiref.sync import sync_to_async
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.handlers.asgi import ASGIRequest
 from django.db import models, transaction
 from django.db.models.signals import post_delete
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse
 
 BLOCK_BYTES = 2**20
 
@@ -54,15 +52,5 @@ def _discard_files(instance: models.Model, **_: Any) -> None:
             discard(getattr(instance, field.name).name)
 
 
-def download(
-    request: HttpRequest, file: IO[bytes], name: str, content_type: str = "application/octet-stream"
-) -> FileResponse:
-    response = FileResponse(file, as_attachment=True, filename=name, content_type=content_type)
-    if isinstance(request, ASGIRequest):  # Django would read a plain file into memory whole
-        response.streaming_content = _blocks(file)
-    return response
-
-
-async def _blocks(file: IO[bytes]) -> AsyncIterator[bytes]:
-    while block := await sync_to_async(file.read)(BLOCK_BYTES):
-        yield block
+def download(file: IO[bytes], name: str, content_type: str = "application/octet-stream") -> FileResponse:
+    return FileResponse(file, as_attachment=True, filename=name, content_type=content_type)

@@ -189,4 +189,4 @@ class Export(OfRuns):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: int) -> HttpResponseBase:
         """Features, estimates, the report and the parameters."""
-        return download_export(request._request, self.finished_run())
+        return download_export(self.finished_run())

@@ -170,7 +170,7 @@ class ModelFile(InPlace):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: int) -> HttpResponseBase:
         """The saved model, for `analytics.models.Model.from_bytes`."""
-        return download(request._request, self.model())
+        return download(self.model())
 
 
 class UploadModel(InPlace):

@@ -29,7 +29,7 @@ LAYOUT_VOTERS = 9
 
 def page_figures(readings: Iterable[tuple[float, float]]) -> dict[str, Any]:
     """A PageSummary's plain figures, from each reader's seconds and progress."""
-    reading_s, progress = np.array(readings).reshape(-1, 2).T
+    reading_s, progress = np.array(list(readings)).reshape(-1, 2).T
     count = len(progress)
     return {
         "readers": count,

@@ -188,4 +188,4 @@ class Export(InStudy):
     )
     def get(self, request: Request, study_id: int, table: str, ending: str) -> HttpResponseBase:
         """A tidy table of the whole study. Each row carries the parameters that made it."""
-        return downloads.table_response(request._request, self.study, table, ending)
+        return downloads.table_response(self.study, table, ending)

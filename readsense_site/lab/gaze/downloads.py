@@ -1,6 +1,6 @@
 """The tables that a study offers, and the response that pages and the API send them in."""
 
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpResponseBase
 from django.utils.text import slugify
 
 from readsense_site.lab import files
@@ -17,10 +17,10 @@ TABLES = {
 CONTENT_TYPES = {"csv": "text/csv; charset=utf-8", "parquet": "application/vnd.apache.parquet"}
 
 
-def table_response(request: HttpRequest, study: Study, table: str, ending: str) -> HttpResponseBase:
+def table_response(study: Study, table: str, ending: str) -> HttpResponseBase:
     from readsense_site.lab.gaze.exports import export
 
     if table not in TABLES or ending not in CONTENT_TYPES:
         raise Http404(f"The tables are {', '.join(TABLES)}, each as .csv or .parquet.")
     name = f"{slugify(study.title, allow_unicode=True)[:60] or 'study'}-{table}.{ending}"
-    return files.download(request, export(study, table, ending), name, CONTENT_TYPES[ending])
+    return files.download(export(study, table, ending), name, CONTENT_TYPES[ending])

@@ -73,7 +73,7 @@ def _upload(request: SignedInRequest, study: Study) -> HttpResponse:
 
 def original(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponseBase:
     found = get_object_or_404(own_study(request.user, study_id).uploads.exclude(file=""), pk=upload_id)
-    return files.download(request, found.file.open("rb"), found.name)
+    return files.download(found.file.open("rb"), found.name)
 
 
 @require_POST

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
@@ -60,10 +60,10 @@ def resume(request: SignedInRequest, study_id: int, number: int) -> HttpResponse
 
 
 def export(request: SignedInRequest, study_id: int, number: int) -> HttpResponseBase:
-    return download_export(request, own_run(request.user, study_id, number, state=Run.State.DONE))
+    return download_export(own_run(request.user, study_id, number, state=Run.State.DONE))
 
 
-def download_export(request: HttpRequest, run: Run) -> HttpResponseBase:
+def download_export(run: Run) -> HttpResponseBase:
     from readsense_site.nirs import exports  # which loads Polars
 
-    return files.download(request, exports.export(run), f"fnirs-run-{run.number}.zip", "application/zip")
+    return files.download(exports.export(run), f"fnirs-run-{run.number}.zip", "application/zip")

@@ -4,7 +4,7 @@ import io
 from typing import Any
 
 from django.conf import settings
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -119,12 +119,12 @@ def upload_model(request: SignedInRequest, place: Place) -> HttpResponse:
 
 @in_place
 def model_file(request: SignedInRequest, place: Place, model_id: int) -> Any:
-    return download(request, get_object_or_404(place.predictors, pk=model_id))
+    return download(get_object_or_404(place.predictors, pk=model_id))
 
 
-def download(request: HttpRequest, model: Predictor) -> HttpResponseBase:
+def download(model: Predictor) -> HttpResponseBase:
     if not settings.INFERENCE_ALLOWED:  # The file holds its training people's estimates
         raise InputError(INFERENCE_OFF)
     if not model.saved:
         raise InputError("This model has not been trained.")
-    return files.download(request, io.BytesIO(model.saved), f"{model.kind}-{model.pk}.npz")
+    return files.download(io.BytesIO(model.saved), f"{model.kind}-{model.pk}.npz")

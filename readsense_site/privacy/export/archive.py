@@ -3,14 +3,12 @@
 import io
 import time
 import zipfile
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
-from asgiref.sync import sync_to_async
-from django.core.handlers.asgi import ASGIRequest
 from django.db import models
-from django.http import HttpRequest, StreamingHttpResponse
+from django.http import StreamingHttpResponse
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.http import content_disposition_header
@@ -28,13 +26,10 @@ from readsense_site.tracking.models import Visit
 SEND_BYTES = 2**18
 
 
-def download(request: HttpRequest, subject: Subject) -> StreamingHttpResponse:
-    pieces = zipped(members(subject))
-    # Under ASGI, Django would gather a plain iterator in memory first.
-    content = _from_thread(pieces) if isinstance(request, ASGIRequest) else pieces
+def download(subject: Subject) -> StreamingHttpResponse:
     name = content_disposition_header(True, f"readsense-data-{timezone.localdate()}.zip") or ""
     return StreamingHttpResponse(
-        content, content_type="application/zip", headers={"Content-Disposition": name}
+        zipped(members(subject)), content_type="application/zip", headers={"Content-Disposition": name}
     )
 
 
@@ -96,8 +91,3 @@ def zipped(files: Iterator[Member]) -> Iterator[bytes]:
                     if len(pipe.waiting) >= SEND_BYTES:
                         yield pipe.take()
     yield pipe.take()
-
-
-async def _from_thread(pieces: Iterator[bytes]) -> AsyncIterator[bytes]:
-    while piece := await sync_to_async(lambda: next(pieces, b""))():
-        yield piece

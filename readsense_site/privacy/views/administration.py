@@ -16,7 +16,7 @@ def person(request: SignedInRequest, person_id: int) -> HttpResponseBase:
     if subject.person == request.user.person:
         return redirect("privacy:own")
     if "download" in request.POST:
-        return archive.download(request, subject)
+        return archive.download(subject)
     if request.method == "POST" and is_confirmed(request):
         erase(person_id, request.user.person)
         messages.success(

@@ -33,7 +33,7 @@ def reader(request: HttpRequest, key: str) -> HttpResponseBase:
 def _serve(request: HttpRequest, subject: Subject) -> HttpResponseBase:
     if "download" in request.POST:
         if ratelimit.consume(request, action="data_download", key=str(subject.person.pk)):
-            return archive.download(request, subject)
+            return archive.download(subject)
         return HttpResponse("Too many downloads. Wait a minute.", content_type="text/plain", status=429)
     error = ""
     if request.method == "POST" and not (error := _objection(request, subject)):

@@ -55,4 +55,4 @@ def picture(request: SignedInRequest, course_id: int, student_id: int, trial_id:
     found = get_object_or_404(trials_of(participants), pk=trial_id).stimulus.picture
     if found is None:
         raise Http404
-    return files.download(request, found.upload.file.open("rb"), "text", found.content_type)
+    return files.download(found.upload.file.open("rb"), "text", found.content_type)

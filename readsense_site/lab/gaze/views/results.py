@@ -125,7 +125,7 @@ def exports(request: SignedInRequest, study_id: int) -> HttpResponse:
 
 
 def export(request: SignedInRequest, study_id: int, table: str, ending: str) -> HttpResponseBase:
-    return downloads.table_response(request, own_study(request.user, study_id), table, ending)
+    return downloads.table_response(own_study(request.user, study_id), table, ending)
 
 
 def _row(means: dict[str, Any], **more: Any) -> SimpleNamespace:

@@ -85,4 +85,4 @@ def stimulus_files(request: SignedInRequest, study_id: int, stimulus_id: int) ->
 
 def picture(request: SignedInRequest, study_id: int, picture_id: int) -> HttpResponseBase:
     found = get_object_or_404(Picture, upload__study=own_study(request.user, study_id), pk=picture_id)
-    return files.download(request, found.upload.file.open("rb"), found.upload.name, found.content_type)
+    return files.download(found.upload.file.open("rb"), found.upload.name, found.content_type)
