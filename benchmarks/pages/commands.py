@@ -6,7 +6,6 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
 
 from django.conf import settings
 from django.core.management import get_commands
@@ -15,7 +14,7 @@ from benchmarks.harness import ROOT
 from benchmarks.pages import inputs
 from benchmarks.site import serving
 
-REPEATS = 3
+REPEATS = 2
 
 
 def time_starts() -> dict[str, float]:
@@ -30,7 +29,7 @@ def time_starts() -> dict[str, float]:
 
 
 def time_commands(seed: int) -> dict[str, float]:
-    """In seconds. A command with no example here is timed as far as its `--help`."""
+    """The better of two runs, in seconds. A command with no example here is timed as far as its `--help`."""
     files = inputs.simulated_files(folder := settings.DATA_DIR, seed)
     examples = [
         *(["inspect", name] for name in sorted(files)),
@@ -41,7 +40,7 @@ def time_commands(seed: int) -> dict[str, float]:
     ours = {name for name, app in get_commands().items() if app.startswith("readsense_site")}
     examples += [[name, "--help"] for name in sorted(ours - {words[0] for words in examples})]
     return {
-        " ".join(words).format(""): median(
+        " ".join(words).format(""): min(
             run_s([word.format(n) for word in words], folder) for n in range(REPEATS)
         )
         for words in examples

@@ -15,6 +15,7 @@ from benchmarks.pages.calls import ROLES, Call, Caller, Reply
 from benchmarks.pages.examples import NOT_TIMED, ORIGIN, SIGNS_IN, VARIANTS, Examples
 from benchmarks.pages.figures import Choice, Timing
 
+EXPORT_REPEATS = 3
 REMOVES = re.compile("delete|remove|erase|dismiss|unlink|disconnect|api_sheet")
 
 
@@ -88,6 +89,7 @@ class Survey:
         return replace(call, url=call.url + choice.query)
 
     def time(self, choice: Choice, first: Reply, repeats: int) -> Timing:
+        repeats = min(repeats, EXPORT_REPEATS) if first.is_export else repeats
         call, began_cpu_s = self.call(choice), self.caller.cpu_s()
         replies = [self.caller.send(call) for _ in range(repeats)]
         cpu_ms = 1000 * (self.caller.cpu_s() - began_cpu_s) / repeats

@@ -1,8 +1,9 @@
 """Each upload format, from sending the file to the real server until its result is there."""
 
-import shutil
+import io
 import tempfile
 import time
+import zipfile
 from pathlib import Path
 
 from django.core.files.base import ContentFile
@@ -38,12 +39,21 @@ def measure(data: Path, seed: int) -> dict[str, float]:
             caller, times_s = Caller(site), {}
             for files, send in ((lab, add_to_study), (lists, preview_class_list), (readings, add_reading)):
                 for key, path in files.items():
-                    if path.is_dir():
-                        path = Path(shutil.make_archive(str(folder / "folder"), "zip", path))
-                    file, began_s = ContentFile(path.read_bytes(), path.name), time.perf_counter()
+                    file, began_s = as_dropped(path), time.perf_counter()
                     send(caller, file)
                     times_s[key] = time.perf_counter() - began_s
     return times_s
+
+
+def as_dropped(path: Path) -> "ContentFile[bytes]":
+    """A folder, or a BIDS file with its sidecars, goes as a zip."""
+    sidecars = list(path.parent.glob("*.json")) if ".tsv" in path.suffixes else []
+    if path.is_file() and not sidecars:
+        return ContentFile(path.read_bytes(), path.name)
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        for member in [path, *sidecars] if sidecars else path.iterdir():
+            archive.write(member, member.name)
+    return ContentFile(content.getvalue(), f"{path.name}.zip")
 
 
 def add_to_study(caller: Caller, file: "ContentFile[bytes]") -> None:
