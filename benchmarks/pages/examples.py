@@ -114,7 +114,7 @@ class Examples:
         }
         pool.run_jobs()
         self.queries = {
-            "privacy:find": "?search=a",
+            "operations:people": "?search=a",
             "tracking:sign_in": f"?course={course.key}&origin={ORIGIN}",
             "people:sign_in_by_link": f"?{sign_in_link(student.person.user).partition('?')[2]}",
         }

@@ -47,11 +47,11 @@ def measure(data: Path, seed: int) -> dict[str, float]:
 
 def as_dropped(path: Path) -> "ContentFile[bytes]":
     """A folder, or a BIDS file with its sidecars, goes as a zip."""
-    sidecars = list(path.parent.glob("*.json")) if ".tsv" in path.suffixes else []
-    if path.is_file() and not sidecars:
+    folder = path.parent if ".tsv" in path.suffixes and any(path.parent.glob("*.json")) else path
+    if folder.is_file():
         return ContentFile(path.read_bytes(), path.name)
     with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
-        for member in [path, *sidecars] if sidecars else path.iterdir():
+        for member in folder.iterdir():
             archive.write(member, member.name)
     return ContentFile(content.getvalue(), f"{path.name}.zip")
 
