@@ -144,7 +144,7 @@ class Examples:
         answered = "participant,trial,correct\n" + "".join(
             f"{each.code},{trial},{trial % 2}\n" for each in nirs.participants.all() for trial in range(1, 17)
         )
-        saved = ContentFile(Predictor.objects.get(kind="ability").saved or b"", "model.npz")
+        saved = ContentFile(bytes(Predictor.objects.get(kind="ability").saved or b""), "model.npz")
         # A form's fields, or JSON as text. Any other change is sent an empty one.
         self.bodies: dict[str, dict[str, Any] | str] = {
             "courses:choose": {"activity": "yes"},
