@@ -14,7 +14,7 @@ PLACE_TOPICS = "results.place_topics"
 WARM_UP = "results.warm_up"
 UPDATE_OUTCOMES = "teaching.update_outcomes"
 
-# About twice what one student's update costs, so that reruns leave half of each worker free.
+# About twice what one student's update costs, so reruns leave half of each worker free.
 SPACING_PER_STUDENT_S = 0.05
 # Three jobs add up a class, and each costs about a quarter of a millisecond for each reader.
 SPACING_PER_READER_S = 0.003
