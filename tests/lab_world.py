@@ -10,7 +10,7 @@ from PIL import Image
 
 from analytics.simulation.lab_gaze import simulate_study
 from readsense_site.lab import uploads
-from readsense_site.lab.importing import remember_mapping
+from readsense_site.lab.mappings import remember_mapping
 from readsense_site.lab.studies import create_study
 from tests.world import run_jobs
 

@@ -17,7 +17,7 @@ from analytics.visit.wire import encode_batch
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Purpose, Role
-from readsense_site.lab.importing import remember_mapping
+from readsense_site.lab.mappings import remember_mapping
 from readsense_site.people.api_tokens import replace_api_token
 from readsense_site.people.models import User
 from readsense_site.predictions import sheets

@@ -85,11 +85,11 @@ def _listings(table: Table) -> Iterator[tuple[str, WordBoxes]]:
     stimulus = table.find(*STIMULUS, *TRIAL) or (table.find("word") and table.find("text"))
     reader = propose_mapping(table.columns).participant
     names, readers = (table.text(column) if column else [""] * len(table) for column in (stimulus, reader))
-    grouped = defaultdict(list)
-    for row, key in enumerate(zip(names, readers, strict=True)):
-        grouped[key].append(row)
+    grouped, spellings = defaultdict(list), dict[str, str]()
+    for row, (name, who) in enumerate(zip(names, readers, strict=True)):
+        grouped[spellings.setdefault(name.casefold(), name), who].append(row)
     for (name, _), rows in grouped.items():
-        is_first = (boxes[rows] == boxes[rows[0]]).all(axis=1) & (words[rows] == words[rows[0]])
+        is_first = (boxes[rows] == boxes[rows[0]]).all(axis=1)
         for listed in np.split(np.array(rows), np.flatnonzero(is_first)[1:]):
             yield name, _checked(boxes[listed], list(words[listed]))
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from analytics.gaze.events import Signal
 from analytics.gaze.labels import FIXATION
-from analytics.gaze.reading import PAUSE_MS, Reading
-from analytics.gaze.recording import GazeRecording
+from analytics.gaze.reading import Reading
+from analytics.gaze.recording import PAUSE_MS, GazeRecording
 
 LOW_RATE_HZ = 115.0
 HIGH_LOSS = 0.2

@@ -9,12 +9,9 @@ from analytics.gaze.events import TrialEvents
 from analytics.gaze.layout import Layout
 from analytics.gaze.lines import STRAY, lines_in
 from analytics.gaze.parameters import Direction
-from analytics.gaze.recording import Texts, Trial
+from analytics.gaze.recording import PAUSE_MS, Texts, Trial
 from analytics.gaze.regressions import saccade_kinds
 from analytics.gaze.trace import Floats, Indices
-
-# A longer jump of the clock is a pause in recording, and no reading time.
-PAUSE_MS = 1000.0
 
 
 @dataclass(frozen=True)

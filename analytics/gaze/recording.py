@@ -25,6 +25,8 @@ PupilUnit = Literal["mm", "area", "diameter", "unknown"]  # area and diameter ar
 DeviceClass = Literal["lab", "webcam"]
 Channel = Literal["samples", "position", "pupil", "fixations", "saccades", "blinks", "areas"]
 
+# A longer jump of the clock is a pause in recording, and no reading time.
+PAUSE_MS = 1000.0
 # Experiment Builder writes these anew for each participant, numbered in the order of their trials.
 NUMBERED_WORD_BOXES = re.compile(r"(?i)ia_\d+\.ias")
 
@@ -189,6 +191,15 @@ class GazeRecording:
         if (steps == steps.round()).all():  # a clock in whole milliseconds makes 300 Hz steps of 3, 3 and 4
             usual = steps[abs(steps - usual) <= 1].mean() if (abs(steps - usual) <= 1).any() else usual
         return float(1000 / usual)
+
+    @property
+    def duration_ms(self) -> float:
+        """Of its trials, without pauses in recording."""
+        t_ms, total_ms = self.samples.t_ms, 0.0
+        for trial in self.trials:
+            steps = np.diff(t_ms[slice(*np.searchsorted(t_ms, [trial.start_ms, trial.end_ms]))])
+            total_ms += trial.end_ms - trial.start_ms - float(steps[steps > PAUSE_MS].sum())
+        return total_ms
 
     @property
     def eyes(self) -> tuple[str, ...]:

@@ -16,6 +16,7 @@ from readsense_site.courses import changes
 from readsense_site.courses.members import create_course
 from readsense_site.jobs import outbox
 from readsense_site.lab import studies
+from readsense_site.lab.progress import progress
 from readsense_site.people.models import User
 
 
@@ -60,9 +61,9 @@ def add_to_study(caller: Caller, file: "ContentFile[bytes]") -> None:
     """Until each recording's indicators, or its haemoglobin and channel quality, are stored."""
     study = studies.create_study("Uploads", User.objects.get(is_researcher=True).person)
     caller.send(Call("", "researcher", reverse("lab:api_uploads", args=[study.pk]), "POST", {"files": file}))
-    eventually(lambda: not studies.progress(study).is_busy, timeout_s=300)
-    if (progress := studies.progress(study)).recordings <= progress.recordings_failed:
-        raise RuntimeError(f"{file.name} gave no result: {progress}")
+    eventually(lambda: not progress(study).is_busy, timeout_s=300)
+    if (done := progress(study)).recordings <= done.recordings_failed:
+        raise RuntimeError(f"{file.name} gave no result: {done}")
 
 
 def preview_class_list(caller: Caller, file: "ContentFile[bytes]") -> None:

@@ -11,8 +11,9 @@ from readsense_site.courses.models import Course
 from readsense_site.demo.course import TITLE, habit_of
 from readsense_site.jobs import outbox
 from readsense_site.lab import demo as lab_demo
-from readsense_site.lab import studies, uploads
+from readsense_site.lab import uploads
 from readsense_site.lab.models import Study
+from readsense_site.lab.progress import progress
 from readsense_site.predictions import labels, sheets, sources
 from readsense_site.predictions.course_data import main_visits
 from readsense_site.predictions.places import Place
@@ -65,7 +66,7 @@ def train_in_study(waits: int) -> None:
     study = _study()
     if study is None or study.predictors.exists() or not (scores := Place(study).sheets.last()):
         return
-    if studies.progress(study).is_busy:
+    if progress(study).is_busy:
         _wait(STUDY_JOB, waits)
         return
     start_training(Place(study), "ability", sources.GAZE, sources.sheet_key(scores))

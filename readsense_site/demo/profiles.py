@@ -7,7 +7,7 @@ from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
 from readsense_site.lab.models import Study
-from readsense_site.lab.studies import progress
+from readsense_site.lab.progress import progress
 from readsense_site.profiles import linking, sharing
 from readsense_site.profiles.models import Admission
 

@@ -16,4 +16,8 @@ class CodeForm(forms.Form):
 
 
 class RenameForm(CodeForm):
-    merge = forms.BooleanField(label="If another participant has this code, merge the two", required=False)
+    merge = forms.BooleanField(
+        label="If another participant has this code, merge the two",
+        required=False,
+        help_text="Recordings, labels and answers pass to the other. A link to a student does not.",
+    )

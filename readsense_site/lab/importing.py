@@ -1,7 +1,6 @@
 """Reads one upload, and stores each person's recording in it by itself."""
 
 import hashlib
-import json
 import tempfile
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,9 +13,10 @@ from django.db.models import QuerySet
 
 from analytics.errors import InputError
 from analytics.formats.content import read_chunks
-from readsense_site.lab import archives, deleting, files, limits, uploads
+from readsense_site.lab import archives, deleting, files, limits
 from readsense_site.lab.access import recordings_of
-from readsense_site.lab.kinds import Found, Json, Kind, MappingNeededError, Material, all_kinds
+from readsense_site.lab.kinds import Found, Kind, MappingNeededError, Material, all_kinds
+from readsense_site.lab.mappings import columns_digest
 from readsense_site.lab.models import Recording, Upload
 from readsense_site.lab.models.studies import CODE_CHARACTERS
 from readsense_site.lab.participants import erase_again
@@ -54,22 +54,6 @@ def give_up(upload_id: int) -> None:
         _refuse(upload, Upload.State.FAILED, message)
 
 
-@transaction.atomic
-def remember_mapping(upload: Upload, kind: str, settings: Json) -> int:
-    """Read every table of the study that has this upload's columns so, now and later. Gives their number."""
-    touch(upload.study_id)
-    mapping = {"kind": kind, "settings": settings}
-    upload.study.mappings.update_or_create(columns_digest=upload.columns_digest, defaults=mapping)
-    alike = upload.study.uploads.filter(columns_digest=upload.columns_digest).exclude(file="")
-    uploads.read_again(keys := list(alike.values_list("pk", flat=True)))
-    return len(keys)
-
-
-def remembered_mapping(upload: Upload, kind: str) -> Json | None:
-    mapping = upload.study.mappings.filter(columns_digest=upload.columns_digest, kind=kind).first()
-    return mapping.settings if mapping else None
-
-
 def _readable(upload_id: int) -> QuerySet[Upload]:
     """Empty once it is deleted, or has turned out to be another file's companion."""
     settled = (Upload.State.COMPANION, Upload.State.UNPACKED)
@@ -94,7 +78,7 @@ def _read(upload: Upload, path: Path) -> tuple[Kind, Sequence[Found] | Material]
     try:
         return isolated(partial(_recognise_and_read, path), caps)
     except MappingNeededError as error:
-        upload.table, upload.columns_digest = error.table, _columns_digest(error.table["columns"])
+        upload.table, upload.columns_digest = error.table, columns_digest(error.table["columns"])
         mapping = upload.study.mappings.filter(columns_digest=upload.columns_digest).first()
         if mapping is None:
             raise
@@ -110,11 +94,6 @@ def _recognise_and_read(path: Path) -> tuple[Kind, Sequence[Found] | Material]:
     with reusing_workbooks():
         kind = next((kind for kind in kinds if kind.recognises(path)), fallback)
         return kind, kind.read(path, None)
-
-
-def _columns_digest(columns: Sequence[str]) -> str:
-    names = sorted("".join(name.casefold().split()) for name in columns)
-    return hashlib.sha256(json.dumps(names).encode()).hexdigest()
 
 
 def _source_digest(upload: Upload, path: Path) -> str:

@@ -52,7 +52,7 @@ class Kind(ABC):
     label: str
     analysis_job: str  # gets a recording's id after each import; see recordings.py
     recording_route: str  # takes study_id and recording_id
-    mapping_route: str  # takes study_id and upload_id, and ends in `importing.remember_mapping`
+    mapping_route: str  # takes study_id and upload_id, and ends in `mappings.remember_mapping`
     tabs: Sequence[tuple[str, str]] = ()  # label and route, shown once a study has such a recording
     overview_template = ""  # its part of the study's overview, which gets `overview(study)` as `part`
     is_fallback = False  # whether it is tried on files that no kind recognises

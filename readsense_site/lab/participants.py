@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.dispatch import Signal
 
 from analytics.errors import InputError
 from readsense_site.lab import deleting
@@ -10,6 +11,9 @@ from readsense_site.lab.belongings import Belongings
 from readsense_site.lab.models import ErasedCode, Participant, Recording, Upload
 from readsense_site.lab.studies import touch
 from readsense_site.people.api_tokens import digest
+
+# Sent before `participant` is deleted, so that what other apps hold about them can pass to `into`.
+merging = Signal()
 
 
 @transaction.atomic
@@ -23,6 +27,7 @@ def rename(participant: Participant, code: str, may_merge: bool = False) -> Part
         return participant
     if not may_merge:
         raise InputError(f"Another participant is called {code}. Choose to merge if they are one person.")
+    merging.send(Participant, participant=participant, into=other)
     participant.recordings.update(participant=other)
     participant.delete()
     return other

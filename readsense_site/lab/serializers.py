@@ -5,12 +5,12 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from readsense_site.lab import studies
 from readsense_site.lab.models import Participant, Recording, Study, Upload
 from readsense_site.lab.models.studies import CODE_CHARACTERS
+from readsense_site.lab.progress import Progress, progress
 
 
-class ProgressSerializer(serializers.Serializer[studies.Progress]):
+class ProgressSerializer(serializers.Serializer[Progress]):
     is_busy = serializers.BooleanField(help_text="False once every file is read and every recording analysed")
     files = serializers.IntegerField()
     files_waiting = serializers.IntegerField()
@@ -36,7 +36,7 @@ class StudyProgressSerializer(StudySerializer):
 
     @extend_schema_field(ProgressSerializer)
     def get_progress(self, study: Study) -> Any:
-        return ProgressSerializer(studies.progress(study)).data
+        return ProgressSerializer(progress(study)).data
 
 
 class UploadSerializer(serializers.ModelSerializer[Upload]):

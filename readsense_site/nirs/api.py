@@ -17,7 +17,7 @@ from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from readsense_site.lab import importing
+from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.api import InStudy
 from readsense_site.nirs import answers, planning, reports, runs, serializers
@@ -89,7 +89,7 @@ class Columns(InNirs):
         """Say what a haemoglobin table's columns hold. What is left out follows their names."""
         upload = get_object_or_404(self.study.uploads.exclude(columns_digest=""), pk=upload_id)
         mapping = checked(request, proposed_mapping(upload), partial(mapping_form, upload))
-        importing.remember_mapping(upload, NIRS, mapping)
+        mappings.remember_mapping(upload, NIRS, mapping)
         return Response(mapping)
 
 

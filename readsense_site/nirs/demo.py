@@ -9,6 +9,7 @@ from django.db import transaction
 from analytics.simulation.nirs import END, START, SimulatedStudy
 from readsense_site.lab import studies, uploads
 from readsense_site.lab.models import Study
+from readsense_site.lab.progress import progress
 from readsense_site.nirs import answers
 from readsense_site.nirs.planning import start_run
 from readsense_site.nirs.preparation import prepare
@@ -33,7 +34,7 @@ def create_demo_study(researcher: User) -> Study:
 def start_run_when_ready(recording_id: int) -> None:
     """Does nothing unless this was the last of the demo's recordings to be converted."""
     waiting = Study.objects.filter(participants__recordings=recording_id, settings__has_key=AWAITS_RUN)
-    if (study := waiting.first()) is None or studies.progress(study).is_busy:
+    if (study := waiting.first()) is None or progress(study).is_busy:
         return
     given = [answer for _, own in SIMULATION.participants() for answer in own]
     with transaction.atomic():

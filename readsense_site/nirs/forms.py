@@ -18,7 +18,7 @@ from analytics.nirs.concentration import CHROMOPHORE_NAMES
 from analytics.nirs.decomposition import METHODS
 from analytics.nirs.labels import LABELINGS
 from analytics.nirs.settings import IMFS, MAX_CHANNELS, MAX_K, SEGMENTS, SYMBOLS, SearchSettings
-from readsense_site.lab.importing import remembered_mapping
+from readsense_site.lab.mappings import remembered_mapping
 from readsense_site.lab.models import Study, Upload
 from readsense_site.nirs.models import NIRS
 from readsense_site.nirs.preparation import preparation_of

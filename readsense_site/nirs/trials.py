@@ -37,12 +37,12 @@ def study_signals(study: Study, participant: Participant | None = None) -> list[
     """By participant and then by file name, which is the order that trials count in."""
     whose = {"recording__participant": participant} if participant else {}
     found = Signals.objects.filter(recording__participant__study=study, **whose)
+    ordered = sorted(found.select_related("recording__participant"), key=by_origin)
+    return sorted(ordered, key=lambda signals: in_counting_order(signals.recording.participant.code))
 
-    def order(signals: Signals) -> tuple[list[str], list[str], int]:
-        recording = signals.recording
-        return in_counting_order(recording.participant.code), in_counting_order(signals.origin), recording.pk
 
-    return sorted(found.select_related("recording__participant"), key=order)
+def by_origin(signals: Signals) -> tuple[list[str], int]:
+    return in_counting_order(signals.origin), signals.recording_id
 
 
 def study_trials(study: Study, signals: list[Signals]) -> list[StudyTrial]:

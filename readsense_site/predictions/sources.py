@@ -13,7 +13,7 @@ from analytics.models.features import label_of
 from analytics.models.kinds import KINDS, Kind
 from readsense_site.lab.gaze.reports import pupil_units, results_of
 from readsense_site.lab.models import GazeResult, Study, Trial
-from readsense_site.lab.studies import progress
+from readsense_site.lab.progress import progress
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions import course_data
 from readsense_site.predictions.models import Sheet, SheetRow

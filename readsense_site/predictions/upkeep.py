@@ -2,13 +2,15 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from readsense_site.courses.models import Consent, Enrolment, Purpose
 from readsense_site.lab.models import GazeResult, Participant
+from readsense_site.lab.participants import merging
 from readsense_site.nirs.models import NIRS, Signals
-from readsense_site.predictions.models import Application, Estimate, Predictor
+from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow
 from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
 from readsense_site.predictions.sources import BEHAVIOUR, GAZE, TRAJECTORIES
@@ -36,6 +38,13 @@ def forget_who_withdrew(instance: Consent, **_: Any) -> None:
 @receiver(pre_delete, sender=Participant)
 def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
     train_again(instance.trained_predictors.all())
+
+
+@receiver(merging)
+def pass_on_imported_rows(participant: Participant, into: Participant, **_: Any) -> None:
+    """Where a table has a row for both, that of the participant who stays is kept."""
+    taken = SheetRow.objects.filter(participant=into, sheet=OuterRef("sheet"), trial=OuterRef("trial"))
+    SheetRow.objects.filter(~Exists(taken), participant=participant).update(participant=into)
 
 
 @receiver(post_save, sender=Participant)

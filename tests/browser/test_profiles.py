@@ -3,8 +3,9 @@
 from playwright.sync_api import expect
 
 from benchmarks.site import eventually
-from readsense_site.lab import studies, uploads
+from readsense_site.lab import uploads
 from readsense_site.lab.models import GazeResult
+from readsense_site.lab.progress import progress
 from tests.lab_world import asc, new_study
 from tests.profile_world import estimate_ability
 
@@ -22,7 +23,7 @@ def test_link_agree_see_and_withdraw(site, world, new_tab, tmp_path):
     instructor.get_by_role("button", name="Invite a study").click()
     researcher.goto(instructor.locator(".copyable code").inner_text())
     researcher.get_by_role("button", name="Link this study").click()
-    eventually(lambda: GazeResult.objects.exists() and not studies.progress(study).is_busy, timeout_s=180)
+    eventually(lambda: GazeResult.objects.exists() and not progress(study).is_busy, timeout_s=180)
     estimate_ability(study)
     student.goto(f"{course}/")
     instructor.goto(student.url)

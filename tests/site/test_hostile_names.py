@@ -14,7 +14,7 @@ from django.db.models.functions import Concat, Left
 from django.test import Client
 from django.urls import get_resolver, reverse
 
-from readsense_site.lab.importing import remember_mapping
+from readsense_site.lab.mappings import remember_mapping
 from readsense_site.lab.models import Study
 from readsense_site.predictions import sheets
 from readsense_site.predictions.places import Place

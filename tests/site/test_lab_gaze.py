@@ -19,6 +19,7 @@ from readsense_site.lab.access import recordings_of
 from readsense_site.lab.demo import create_demo_study
 from readsense_site.lab.gaze import result_file
 from readsense_site.lab.gaze.downloads import TABLES
+from readsense_site.lab.mappings import remember_mapping
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.people.api_tokens import replace_api_token
 from tests.lab_world import (
@@ -252,6 +253,16 @@ def test_pupil_sizes_in_different_units_are_not_compared(study, member):
     )
     page = member.get(f"/studies/{study.pk}/indicators/", {"indicator": "pupil_size"})
     assert (page.context["spread"]["count"], page.context["left_out"]) == (2, 1)
+
+
+def test_a_pause_in_recording_is_not_part_of_its_length(study):
+    rows = [f"{t_ms},300,200" for start_ms in (0, 600_000) for t_ms in range(start_ms, start_ms + 2000, 10)]
+    add(study, {"a.csv": "\n".join(["t,x,y", *rows]).encode()})
+    remember_mapping(
+        study.uploads.get(), "gaze", {"time": "t", "x": "x", "y": "y", "time_unit": "ms", "unit": "px"}
+    )
+    run_jobs()
+    assert recordings_of(study).get().duration_s == pytest.approx(4, abs=0.02)
 
 
 def test_a_long_trial_is_drawn_in_parts_and_its_heat_whole(study, member, monkeypatch):

@@ -15,7 +15,8 @@ from readsense_site.lab.access import recordings_of
 from readsense_site.lab.gaze import analysis
 from readsense_site.lab.models import GazeResult, Recording, Upload
 from readsense_site.lab.paths import clean_path
-from readsense_site.lab.studies import delete_study, progress
+from readsense_site.lab.progress import progress
+from readsense_site.lab.studies import delete_study
 from tests.lab_world import (
     add,
     add_mapped,

@@ -118,6 +118,21 @@ def test_trials_count_on_through_a_participants_recordings(world):
     ]
 
 
+def test_merging_two_participants_keeps_each_answer_with_its_trial(study):
+    def answered():
+        return {
+            (one.recording.pk, one.index): one.answer[2:] for one in study_trials(study, study_signals(study))
+        }
+
+    first, second = study.participants.all()[:2]
+    before, extra = answered(), first.nirs_answers.create(trial=99, correct=True)
+    with pytest.raises(InputError, match="answer for trial 99, but no such trial"):
+        participants.rename(first, second.code, may_merge=True)
+    extra.delete()
+    participants.rename(first, second.code, may_merge=True)
+    assert (answered(), second.nirs_answers.count()) == (before, 10)
+
+
 def test_answers_are_previewed_before_they_are_stored(study, client):
     Answer.objects.filter(participant__code="P01").delete()
     text = "who,trial,ok\np 1,1,yes\np 1,9,no\nP77,1,no\n"

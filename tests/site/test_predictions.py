@@ -99,6 +99,15 @@ def test_recordings_with_imported_scores_give_estimates_that_follow_renaming_and
     assert [model.report["people"] for model in study.predictors.all()] == [11, 11]
 
 
+def test_merging_two_participants_keeps_the_labels_of_both(lab):
+    study = lab.place.owner
+    ann, anne = (study.participants.create(code=code) for code in ("ann", "anne"))
+    lab.sheet(b"participant,text,score\nann,tides,1\nann,bread,2\nanne,bread,3")
+    rename(ann, "anne", may_merge=True)
+    kept = SheetRow.objects.order_by("label").values_list("participant", "trial", "label")
+    assert list(kept) == [(anne.pk, "tides", 1), (anne.pk, "bread", 3)]
+
+
 def test_a_preview_says_who_matched_and_saves_nothing(staff, world):
     table = b"Mark,Who\n1,STUDENT@example.org\n2,classmate\n3,Nobody Here\n"
     preview = staff.send(table, confirm=False).json()

@@ -11,7 +11,7 @@ from django.urls import reverse
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.lab import participants, uploads
-from readsense_site.lab.importing import remember_mapping
+from readsense_site.lab.mappings import remember_mapping
 from readsense_site.nirs.models import RunTrial
 from readsense_site.nirs.planning import start_run
 from readsense_site.people.models import Person, User

@@ -13,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
 
 from analytics.gaze.parameters import Parameters
-from readsense_site.lab import importing
+from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.api import InStudy
 from readsense_site.lab.gaze import GAZE, downloads, parameters, reports, serializers, stimuli
@@ -42,7 +42,7 @@ class Columns(Settings):
         """Say what a table's columns hold. The study reads every table with the same columns so."""
         upload = get_object_or_404(self.study.uploads.exclude(columns_digest=""), pk=upload_id)
         settings = checked_mapping(request.data, upload.table["columns"]).to_json()
-        importing.remember_mapping(upload, GAZE, settings)
+        mappings.remember_mapping(upload, GAZE, settings)
         return Response(settings)
 
 

@@ -49,7 +49,7 @@ def read(path: Path, mapping: Json | None) -> Sequence[Found] | Material:
 
 
 def _found(recording: GazeRecording) -> Found:
-    duration_s = sum(trial.end_ms - trial.start_ms for trial in recording.trials) / 1000
+    duration_s = recording.duration_ms / 1000
     save = partial(save_recording, recording)
     return Found(recording.participant, save, recording.format, recording.rate_hz, duration_s)
 

@@ -16,6 +16,7 @@ from readsense_site.lab.access import own_studies, own_study, recordings_of
 from readsense_site.lab.forms import StudyForm
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Study, StudyInvitation
+from readsense_site.lab.progress import progress
 from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.listing import listing
@@ -45,7 +46,7 @@ def overview(request: SignedInRequest, study_id: int) -> HttpResponse:
         kinds = {recording.kind for recording in recordings}
         return {
             "study": study,
-            "progress": studies.progress(study),
+            "progress": progress(study),
             "participant_count": len(per_participant),
             "with_several": {pk for pk, count in per_participant.items() if count > 1},
             "flagged_count": sum(bool(recording.flags) for recording in recordings),

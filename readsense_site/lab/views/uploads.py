@@ -11,10 +11,11 @@ from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
-from readsense_site.lab import deleting, files, limits, studies, uploads
+from readsense_site.lab import deleting, files, limits, uploads
 from readsense_site.lab.access import own_study
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study, Upload
+from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
@@ -36,7 +37,7 @@ def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:
         found = study.uploads.defer("table").order_by(importance, "path", "pk")
         return {
             "study": study,
-            "progress": studies.progress(study),
+            "progress": progress(study),
             "listing": paged(
                 request, found.prefetch_related("recordings__participant", "companion_of"), "path"
             ),

@@ -12,9 +12,10 @@ from django.template.defaultfilters import pluralize
 
 from analytics.errors import InputError
 from analytics.nirs.labels import LABELINGS
-from readsense_site.lab import importing, studies
+from readsense_site.lab import mappings
 from readsense_site.lab.access import own_study
 from readsense_site.lab.models import Study
+from readsense_site.lab.progress import progress
 from readsense_site.nirs import answers, figures
 from readsense_site.nirs.forms import AnswerColumnsForm, exclusion_form, mapping_form, preparation_form
 from readsense_site.nirs.models import NIRS
@@ -34,7 +35,7 @@ def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResp
     upload = get_object_or_404(study.uploads.exclude(columns_digest=""), pk=upload_id)
     form = mapping_form(upload, request.POST or None)
     if form.is_valid():
-        count = importing.remember_mapping(upload, NIRS, form.cleaned_data)
+        count = mappings.remember_mapping(upload, NIRS, form.cleaned_data)
         messages.success(request, f"Reading {count} file{pluralize(count)} with these columns.")
         return redirect("lab:files", study.pk)
     return render(request, "nirs/mapping.html", {"study": study, "upload": upload, "form": form})
@@ -80,7 +81,7 @@ def trials(request: SignedInRequest, study_id: int) -> HttpResponse:
             "study": study,
             "form": preparation_form(study, request.POST or None),
             "preparation": preparation_of(study),
-            "progress": studies.progress(study),
+            "progress": progress(study),
             "usable": len(usable),
             "unusable": [one for one in found if one.trial.problem],
         }
@@ -109,7 +110,7 @@ def trials(request: SignedInRequest, study_id: int) -> HttpResponse:
         }
 
     # A run changes the study's revision every second, so this follows only the recordings.
-    return render_live(request, "nirs/trials.html", studies.progress(study).recordings_done, context)
+    return render_live(request, "nirs/trials.html", progress(study).recordings_done, context)
 
 
 @body_limit(ANSWERS_REQUEST_BYTES)

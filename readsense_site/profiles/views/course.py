@@ -1,15 +1,13 @@
 """The side of a course's staff and students."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses.access import own_enrolment, staff_course, viewer_and_student
 from readsense_site.lab import files
+from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.profiles import sharing
 from readsense_site.profiles.reports.eye_tracking import trials_of
@@ -18,16 +16,12 @@ from readsense_site.profiles.reports.eye_tracking import trials_of
 def studies(request: SignedInRequest, course_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
     if request.method == "POST":
-        if "cancel" in request.POST:
-            course.admission_invitations.all().delete()
-        else:
-            course.admission_invitations.create()
+        invitations.invite_or_cancel(request, course.admission_invitations)
         return redirect("profiles:studies", course.pk)
-    codes = course.admission_invitations.filter(expires_at__gt=timezone.now()).values_list("code", flat=True)
     context = {
         "course": course,
         "admissions": course.admissions.select_related("study"),
-        "invitations": [settings.SITE_URL + reverse("profiles:accept", args=[code]) for code in codes],
+        "invitations": invitations.open_links(course.admission_invitations, "profiles:accept"),
     }
     return render(request, "profiles/studies.html", context)
 

@@ -5,10 +5,10 @@ from django.core import signing
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
-from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from readsense_site.lab.access import own_studies, own_study
+from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.profiles import admissions, linking, sharing, tables
 from readsense_site.profiles.forms import OneLinkForm, TableForm
@@ -27,7 +27,7 @@ def preview_salt(admission: Admission) -> str:
 
 
 def accept(request: SignedInRequest, code: str) -> HttpResponse:
-    invitation = get_object_or_404(AdmissionInvitation, code=code, expires_at__gt=timezone.now())
+    invitation = invitations.open_invitation(AdmissionInvitation, code)
     studies = own_studies(request.user)
     chosen = next((study for study in studies if str(study.pk) == request.POST.get("study")), None)
     if chosen is None:

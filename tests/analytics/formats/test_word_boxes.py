@@ -76,7 +76,7 @@ def test_beside_a_word_column_a_text_column_names_the_stimulus(tmp_path):
 
 
 def test_a_text_that_is_listed_for_each_reader_counts_once(tmp_path):
-    story = ["story,Once,0,0,50,20,210", "story,upon,50,0,90,20,0"]
+    story = ["story,Once,0,0,50,20,210", "Story,upon,50,0,90,20,0"]
     moved = ["fable,A,0,0,10,20,0", "fable,fox,10,0,40,20,0", "fable,A,0,0,10,20,0", "fable,fox,0,20,30,40,0"]
     (path := tmp_path / "words.csv").write_text(
         "\n".join(["stimulus,word,left,top,right,bottom,gaze_duration", *story, *moved, *story])

@@ -4,7 +4,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
 from analytics.formats.gaze.mapping import ColumnMapping, propose_mapping, with_plain_units
-from readsense_site.lab import importing
+from readsense_site.lab import mappings
 from readsense_site.lab.access import own_study
 from readsense_site.lab.gaze import GAZE
 from readsense_site.lab.gaze.forms import MappingForm
@@ -20,7 +20,7 @@ def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResp
     columns = upload.table["columns"]
     form = MappingForm(request.POST or None, columns, _proposal(upload))
     if form.is_valid():
-        count = importing.remember_mapping(upload, GAZE, form.cleaned_data)
+        count = mappings.remember_mapping(upload, GAZE, form.cleaned_data)
         messages.success(
             request, f"Saved, for {count} table{pluralize(count)} with these columns and for any later ones."
         )
@@ -34,7 +34,7 @@ def _proposal(upload: Upload) -> ColumnMapping:
     """What the study remembers for these columns, or for others among them; else what the table suggests."""
     columns = upload.table["columns"]
     others = upload.study.mappings.filter(kind=GAZE).order_by("-pk").values_list("settings", flat=True)
-    for settings in filter(None, [importing.remembered_mapping(upload, GAZE), *others]):
+    for settings in filter(None, [mappings.remembered_mapping(upload, GAZE), *others]):
         if set((known := ColumnMapping.from_json(settings)).columns) <= set(columns):
             return known
     return with_plain_units(propose_mapping(columns), columns, upload.table.get("preview", ()))

@@ -6,11 +6,11 @@ from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 
 from analytics.gaze.indicators import INDICATORS, UNDERSTANDING_FEATURES, Indicator
-from readsense_site.lab import studies
 from readsense_site.lab.access import own_study, recordings_of
 from readsense_site.lab.gaze import GAZE, downloads, figures, reports
 from readsense_site.lab.gaze.forms import DETECTORS
 from readsense_site.lab.models import GazeResult, Trial
+from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
@@ -34,7 +34,7 @@ def indicators(request: SignedInRequest, study_id: int) -> HttpResponse:
         codes, values = sorted(means, key=means.__getitem__), sorted(means.values())
         return {
             "study": study,
-            "progress": studies.progress(study),
+            "progress": progress(study),
             "measures": SHOWN,
             "chosen": chosen,
             "spread": values and _spread(codes, values),
@@ -119,7 +119,7 @@ def exports(request: SignedInRequest, study_id: int) -> HttpResponse:
     study = own_study(request.user, study_id)
 
     def context() -> dict[str, Any]:
-        return {"study": study, "progress": studies.progress(study), "tables": downloads.TABLES}
+        return {"study": study, "progress": progress(study), "tables": downloads.TABLES}
 
     return render_live(request, "lab/gaze/exports.html", study.revision, context)
 

@@ -7,11 +7,12 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
-from readsense_site.lab import files, studies, uploads
+from readsense_site.lab import files, uploads
 from readsense_site.lab.access import own_study
 from readsense_site.lab.gaze import drawing, reports, stimuli
 from readsense_site.lab.gaze.forms import StimulusForm
 from readsense_site.lab.models import Picture, Trial, WordBoxes
+from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
@@ -29,7 +30,7 @@ def stimulus_list(request: SignedInRequest, study_id: int) -> HttpResponse:
         listing = paged(request, shown, "title")
         return {
             "study": study,
-            "progress": studies.progress(study),
+            "progress": progress(study),
             "count": shown.count(),
             "with_boxes": shown.exclude(word_boxes=None).count(),
             "with_picture": shown.exclude(picture=None).count(),
