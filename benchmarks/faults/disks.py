@@ -1,9 +1,9 @@
 """A disk that can be filled without filling the machine's."""
 
 import contextlib
-import resource
 import subprocess
 import tempfile
+import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -51,13 +51,23 @@ def filled(folder: Path) -> Iterator[None]:
 
 @contextlib.contextmanager
 def unable_to_write(writers: Writers) -> Iterator[None]:
-    def limit_files(size_bytes: int) -> None:
+    def limit_files(size_bytes: str) -> None:
         for process in writers():
             with contextlib.suppress(psutil.NoSuchProcess):
-                process.rlimit(resource.RLIMIT_FSIZE, (size_bytes, resource.RLIM_INFINITY))
+                # As its own user: in a container, root may not set another's limits.
+                command = ["prlimit", f"--pid={process.pid}", f"--fsize={size_bytes}:"]
+                subprocess.run(command, user=process.uids().real, capture_output=True)
 
-    limit_files(0)
+    def keep_limiting() -> None:
+        """PostgreSQL stops when it cannot write its log, and would start again without the limit."""
+        while not is_over.wait(0.05):
+            limit_files("0")
+
+    is_over, limiter = threading.Event(), threading.Thread(target=keep_limiting)
+    limiter.start()
     try:
         yield
     finally:
-        limit_files(resource.RLIM_INFINITY)
+        is_over.set()
+        limiter.join()
+        limit_files("unlimited")
