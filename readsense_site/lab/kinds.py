@@ -5,7 +5,7 @@ imports belong inside the methods.
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,6 +17,8 @@ from analytics.errors import InputError
 from readsense_site.lab.models import Study, Upload
 
 Json = dict[str, Any]
+
+PREVIEW_CHARACTERS = 40
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,12 @@ class Material:
 class MappingNeededError(InputError):
     """A table that can be read once someone says what its columns hold. Details go to `Upload.table`."""
 
-    def __init__(self, message: str, columns: Sequence[str], **details: Any) -> None:
+    def __init__(
+        self, message: str, columns: Sequence[str], rows: Iterable[Sequence[str]] = (), **details: Any
+    ) -> None:
         super().__init__(message)
-        self.table = {"columns": list(columns), **details}
+        preview = [[cell[:PREVIEW_CHARACTERS] for cell in row] for row in rows]
+        self.table = {"columns": list(columns), "preview": preview, **details}
 
 
 class Kind(ABC):

@@ -83,7 +83,8 @@ class PreparationForm(forms.Form):
         counts = dict.fromkeys(filter(None, [*initial["start_markers"], initial["end_marker"]]), 0) | dict(
             markers
         )
-        choices = [(name, f"Marker {name} ({count:,} found)") for name, count in counts.items()]
+        called = {name: f"Marker {name}" if name.isdigit() else f"“{name}”" for name in counts}
+        choices = [(name, f"{called[name]} ({count:,} found)") for name, count in counts.items()]
         _offer(self, "start_markers", choices)
         _offer(self, "end_marker", [("", "No marker"), *choices])
 

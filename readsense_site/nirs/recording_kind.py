@@ -63,7 +63,7 @@ class Nirs(Kind):
             )
         except MappingNeeded as error:
             raise MappingNeededError(
-                str(error), error.columns, nirs_proposal=asdict(error.proposal)
+                str(error), error.columns, _first_rows(path), nirs_proposal=asdict(error.proposal)
             ) from None
         return [
             Found(
@@ -78,6 +78,13 @@ class Nirs(Kind):
 
     def overview(self, study: Study) -> Json:
         return readiness(study)
+
+
+def _first_rows(path: Path) -> list[tuple[str, ...]]:
+    from analytics.formats.nirs.tables import open_columns
+
+    columns = open_columns(path)
+    return list(zip(*(map(str, columns.texts(name)[:5]) for name in columns.names[:60]), strict=True))
 
 
 def _is_answers(path: Path) -> bool:

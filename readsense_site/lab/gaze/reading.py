@@ -21,7 +21,6 @@ PICTURE_START = re.compile(rb"(?s)\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF.{4}WEBP|BM
 PICTURE_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP")
 MAX_PICTURE_SIDE_PX = 16_384
 TOO_LARGE_PICTURE = f"The picture has more than {MAX_PICTURE_SIDE_PX:,} pixels a side, or 178 million in all."
-PREVIEW_CHARACTERS = 40
 
 
 def is_plainly_gaze(path: Path) -> bool:
@@ -44,8 +43,7 @@ def read(path: Path, mapping: Json | None) -> Sequence[Found] | Material:
     except formats.MappingNeededError as error:
         if mapping is None and are_box_columns(error.columns):
             return _word_boxes(path)
-        preview = [[cell[:PREVIEW_CHARACTERS] for cell in row] for row in error.preview]
-        raise MappingNeededError(str(error), error.columns, preview=preview) from error
+        raise MappingNeededError(str(error), error.columns, error.preview) from error
 
 
 def _found(recording: GazeRecording) -> Found:

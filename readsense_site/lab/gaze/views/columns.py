@@ -11,8 +11,6 @@ from readsense_site.lab.gaze.forms import MappingForm
 from readsense_site.lab.models import Upload
 from readsense_site.people.accounts import SignedInRequest
 
-PREVIEW_COLUMNS = 60
-
 
 def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
     study = own_study(request.user, study_id)
@@ -25,9 +23,7 @@ def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResp
             request, f"Saved, for {count} table{pluralize(count)} with these columns and for any later ones."
         )
         return redirect("lab:files", study.pk)
-    preview = [row[:PREVIEW_COLUMNS] for row in (columns, *upload.table.get("preview", ()))]
-    context = {"study": study, "upload": upload, "form": form, "header": preview[0], "preview": preview[1:]}
-    return render(request, "lab/gaze/mapping.html", context)
+    return render(request, "lab/gaze/mapping.html", {"study": study, "upload": upload, "form": form})
 
 
 def _proposal(upload: Upload) -> ColumnMapping:
