@@ -18,8 +18,11 @@ class Group:
 
     @property
     def students(self) -> QuerySet[Enrolment]:
-        students = self.course.enrolments.exclude(role=Role.STAFF)
-        return students.filter(sections=self.section_id) if self.section_id else students
+        if not self.section_id:
+            return self.course.enrolments.exclude(role=Role.STAFF)
+        # From the section's side, or SQLite would go through the whole course for each section.
+        members = Enrolment.objects.filter(sections=self.section_id, sections__course=self.course)
+        return members.exclude(role=Role.STAFF)
 
     @property
     def sharing(self) -> QuerySet[Enrolment]:

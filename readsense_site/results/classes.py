@@ -7,8 +7,9 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from django.db.models import QuerySet, TextField
+from django.db.models import F, QuerySet, TextField
 from django.db.models.functions import Cast
+from django.db.models.lookups import Exact
 from django.utils import timezone
 from numpy.typing import ArrayLike
 
@@ -17,10 +18,17 @@ from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Page
 from readsense_site.results.gaze import add_up_gaze
-from readsense_site.results.models import CourseSummary, PageSummary, StudentSummary, VisitResult
+from readsense_site.results.models import (
+    CourseSummary,
+    PageSummary,
+    StudentPageSummary,
+    StudentSummary,
+    VisitResult,
+)
 from readsense_site.results.students import merged
 from readsense_site.results.tally import Stored, Tally, add_up
 from readsense_site.results.visits import SEEN_S
+from readsense_site.tracking.models import Visit
 
 # Pages often end in credits or links that nobody scrolls to.
 FINISHED_PROGRESS = 0.9
@@ -46,11 +54,14 @@ def reach(progress: ArrayLike) -> list[float]:
 
 
 def summarise_page(page: Page, group: Group) -> PageSummary:
-    readers = page.student_summaries.filter(enrolment__in=group.sharing)
+    # A sum has no index, so SQLite starts from the group's students and not from all of the page's readers.
+    on_page = Exact(F("page_id") + 0, page.pk)
+    readers = StudentPageSummary.objects.filter(on_page, enrolment__in=group.sharing)
     recent = readers.order_by("-last_read_at").values_list("layout", flat=True)[:LAYOUT_VOTERS]
     layout = typical_layout([[pk for pk, _ in layout if pk != NO_BLOCK] for layout in recent])
-    tallies = readers.order_by("pk").values_list("tally", flat=True).iterator(chunk_size=100)
-    with_gaze = VisitResult.objects.filter(visit__page=page, visit__enrolment__in=group.sharing_gaze)
+    tallies = readers.order_by("enrolment").values_list("tally", flat=True).iterator(chunk_size=100)
+    visits = Visit.objects.filter(on_page, enrolment__in=group.sharing_gaze)
+    with_gaze = VisitResult.objects.filter(visit__in=visits)
     return PageSummary(
         page=page,
         section_id=group.section_id,

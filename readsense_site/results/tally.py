@@ -71,8 +71,11 @@ def add_up(tallies: Iterable[Tally]) -> Tally:
     """Holds only one tally at a time beside the sum, so memory does not grow with the class."""
     row_of: dict[int, int] = {}
     total = Tally()
+    last_ids, rows = total.block_ids, np.zeros(0, np.intp)
     for tally in tallies:
-        rows = np.array([row_of.setdefault(pk, len(row_of)) for pk in tally.block_ids.tolist()], np.intp)
+        if not np.array_equal(tally.block_ids, last_ids):  # Most readers get the same page
+            last_ids = tally.block_ids
+            rows = np.array([row_of.setdefault(pk, len(row_of)) for pk in last_ids.tolist()], np.intp)
         for name, array in tally.per_block.items():
             total.per_block[name] = with_room(total.per_block.get(name, array[:0]), len(row_of))
             total.per_block[name][rows] += array
