@@ -23,6 +23,7 @@ from readsense_site.lti.models import Member, Platform
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import Person, User
 from readsense_site.predictions.models import Application, Estimate, Predictor, Sheet
+from readsense_site.privacy.models import Claim
 from readsense_site.privacy.subjects import reader_key
 from readsense_site.profiles.reports.eye_tracking import trials_of
 from readsense_site.readings.models import Version
@@ -72,6 +73,7 @@ class Examples:
         for place in ({"course": course}, {"study": gaze}) * 2:
             Sheet.objects.create(name="Empty", **place)
         gaze.erasure_notices.create(code="P0", is_erased=True)
+        Claim.objects.create(link=course.admissions.get(study=gaze).links.all()[2])
         Platform.objects.create(name="An LMS")
         Member.objects.create(enrolment=student, confirmed_at=timezone.now(), has_left=True)
         self.values: dict[str, list[Any]] = {
