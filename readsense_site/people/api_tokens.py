@@ -30,18 +30,16 @@ class BearerAuthentication(TokenAuthentication):
     keyword = "Bearer"
 
     def authenticate(self, request: Request) -> tuple[User, None] | None:
-        if not request.headers.get("Authorization"):
-            return None
-        # Not allauth's limiter, which lets every GET through.
-        minute, second = divmod(int(time.time()), 60)
-        failures = f"wrong-tokens:{get_adapter().get_client_ip(request)}:{minute}"
-        if cache.get(failures, 0) >= WRONG_TOKENS_PER_MINUTE:
-            raise Throttled(60 - second, "Too many wrong tokens came from your network.")
+        """A right token always works: it cannot be guessed, and a campus may share one address."""
         try:
             return super().authenticate(request)
         except AuthenticationFailed:
+            # Not allauth's limiter, which lets every GET through.
+            minute, second = divmod(int(time.time()), 60)
+            failures = f"wrong-tokens:{get_adapter().get_client_ip(request)}:{minute}"
             cache.add(failures, 0, timeout=120)
-            cache.incr(failures)
+            if cache.incr(failures) > WRONG_TOKENS_PER_MINUTE:
+                raise Throttled(60 - second, "This token is unknown, like many from your network.") from None
             raise
 
     def authenticate_credentials(self, key: str) -> tuple[User, None]:

@@ -48,13 +48,13 @@ def test_an_account_cannot_take_another_address(client, world):
     assert [each.email for each in world.student.emailaddress_set.all()] == ["student@example.org"]
 
 
-def test_guessing_api_tokens_is_stopped_for_the_minute(client, world, monkeypatch):
+def test_wrong_api_tokens_are_told_to_wait_and_a_right_one_still_works(client, world, monkeypatch):
     def status(token):
         return client.get(reverse("api:courses"), headers={"Authorization": f"Bearer {token}"}).status_code
 
     token, now_s = replace_api_token(world.instructor), time.time()
     monkeypatch.setattr("time.time", lambda: now_s)
     assert [status("wrong") for _ in range(61)] == [401] * 60 + [429]
-    assert status(token) == 429
-    now_s += 60
     assert status(token) == 200
+    now_s += 60
+    assert status("wrong") == 401
