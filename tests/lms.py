@@ -104,6 +104,9 @@ class Members(NamesRoleProvisioningService):
     def get_context_by_id(self):
         return Context(self.course, self.course, self.course)
 
+    def is_resource_link_valid(self, context_id, resource_link_id):
+        return resource_link_id == context_id
+
     def get_member_data_page(self, page=1, limit=PAGE_SIZE, **_):
         content = [dict(each) for each in self.everyone[(page - 1) * limit : page * limit]]
         return {"content": content, "has_next": page * limit < len(self.everyone)}
@@ -201,7 +204,7 @@ class Lms:
             case ["chosen"]:
                 return 200, f"Added {escape(self.take_choice(request.form)['title'])}"
             case ["Members", course]:
-                request.get_data = {name: int(value) for name, value in request.get_data.items()}
+                request.get_data = {n: v if n == "rlid" else int(v) for n, v in request.get_data.items()}
                 service = Members(self, request, course)
                 reply = service.handle_resp(service.handle_get_members)
                 following = reply.result and reply.result.pop("next", None)

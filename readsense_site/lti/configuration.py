@@ -30,10 +30,13 @@ def icon_address() -> str:
 
 def custom_parameters(is_canvas: bool) -> dict[str, str]:
     """`user_id` is the number that the LMS's own exports give."""
-    return {
-        "user_id": "$Canvas.user.id" if is_canvas else "$User.id",
-        "context_history": "$Context.id.history",
+    canvas = {
+        "user_id": "$Canvas.user.id",
+        "acting_user": "$Canvas.masqueradingUser.id",
+        "sections": "$com.instructure.User.sectionNames",
+        "section_limited": "$Canvas.course.sectionRestricted",
     }
+    return (canvas if is_canvas else {"user_id": "$User.id"}) | {"context_history": "$Context.id.history"}
 
 
 def for_moodle() -> dict[str, str]:

@@ -52,7 +52,7 @@ def _invited(link: str) -> Course:
 def note_launch(context: Context, claims: Claims) -> None:
     context.title, context.launched_at = str(claims.context), timezone.now()
     if claims.roster:
-        context.members_url = claims.roster.context_memberships_url
+        context.members_url = claims.members_url
     context.save(update_fields=["title", "launched_at", "members_url"])
     is_stale = not context.sync_tried_at or timezone.now() - context.sync_tried_at > STALE_AFTER
     if is_stale and not context.is_syncing:

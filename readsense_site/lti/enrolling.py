@@ -6,11 +6,13 @@ from enum import StrEnum
 from django.db import transaction
 
 from readsense_site.courses import changes, members
+from readsense_site.courses.groups import set_sections
 from readsense_site.courses.models import Course, Enrolment, Role
 from readsense_site.lti.messages import Participant
 from readsense_site.lti.models import Launch, Member
 from readsense_site.lti.roster import Roster, has_own_sign_in
 from readsense_site.people.models import User
+from readsense_site.predictions.models import SheetRow
 from readsense_site.rosters.models import Entry
 
 
@@ -52,13 +54,20 @@ def admit(
     change_role(enrolment, role)
     if role == Role.STUDENT:
         roster.list_student(enrolment, participant, found)
-    Member.objects.bulk_create(
-        [Member(enrolment=enrolment, confirmed_at=at)],
-        update_conflicts=True,
-        unique_fields=["enrolment"],
-        update_fields=["confirmed_at", "has_left"],
-    )
+    member = Member.objects.filter(enrolment=enrolment).first() or Member(enrolment=enrolment)
+    if (sections := new_sections(member, participant)) is not None:
+        imported = set(enrolment.sections.values_list("name", flat=True)) - set(member.sections)
+        set_sections(course, {enrolment.pk: imported.union(sections)})
+        member.sections = sections
+    member.confirmed_at, member.has_left = at, False
+    member.save()
     return enrolment
+
+
+def new_sections(member: Member, participant: Participant) -> list[str] | None:
+    """None if they are as before, or the LMS does not say."""
+    sections = participant.sections if participant.role == Role.STUDENT else []
+    return None if sections == member.sections else sections
 
 
 def change_role(enrolment: Enrolment, role: Role) -> None:
@@ -92,5 +101,6 @@ def end_launches(enrolment: Enrolment) -> None:
 
 def has_records(enrolment: Enrolment) -> bool:
     entry = getattr(enrolment, "roster_entry", None)
-    rows = (enrolment.visits, enrolment.answers, enrolment.ratings, enrolment.lab_links)
+    labels = SheetRow.objects.filter(enrolment=enrolment)
+    rows = (labels, enrolment.visits, enrolment.answers, enrolment.ratings, enrolment.lab_links)
     return bool(entry and entry.scores) or any(each.exists() for each in rows)

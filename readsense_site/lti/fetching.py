@@ -2,7 +2,7 @@
 
 import time
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import requests
 import urllib3
@@ -11,6 +11,7 @@ from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
 from analytics.errors import InputError
+from readsense_site.web.outages import release_connection
 
 TIMEOUT_S = 10
 MAX_REPLY_BYTES = 20 * 2**20
@@ -32,6 +33,10 @@ def origin_of(url: str) -> str:
     return f"{parts.scheme}://{f'[{host}]' if ':' in host else host}{port}"
 
 
+def with_query(url: str, query: dict[str, str]) -> str:
+    return f"{url}{'&' if '?' in url else '?'}{urlencode(query)}"
+
+
 class Session(requests.Session):
     """Bounded in time and size. It follows no redirect, so a token goes only where we send it."""
 
@@ -46,6 +51,7 @@ class Session(requests.Session):
     def send(self, request: requests.PreparedRequest, **options: Any) -> requests.Response:
         origin, deadline_s = origin_of(request.url or ""), time.monotonic() + self.timeout_s
         body = bytearray()
+        release_connection()  # Or a class that launches while its LMS hangs would drain the pool
         try:
             with super().send(request, **options | {"timeout": self.timeout_s, "stream": True}) as response:
                 while chunk := response.raw.read1(2**16, decode_content=True):

@@ -7,7 +7,6 @@ So nothing is stored before a launch is verified, and it signs in only the brows
 import json
 from collections.abc import Mapping
 from datetime import timedelta
-from urllib.parse import urlencode
 
 import jwt
 from django.core import signing
@@ -17,7 +16,7 @@ from lti_tool.models import LtiDeployment
 
 from analytics.errors import InputError
 from readsense_site.lti import configuration, keys
-from readsense_site.lti.fetching import origin_of
+from readsense_site.lti.fetching import origin_of, with_query
 from readsense_site.lti.messages import CLAIM, DEEP_LINKING, RESOURCE_LINK, Claims, parse
 from readsense_site.lti.models import Platform, UsedNonce
 
@@ -68,7 +67,7 @@ def authentication_url(platform: Platform, login: Mapping[str, str], nonce: str)
         "state": signing.dumps([platform.pk, nonce], salt=SALT),
         "nonce": nonce,
     } | {name: login[name] for name in ("login_hint", "lti_message_hint") if name in login}
-    return f"{platform.auth_url}{'&' if '?' in platform.auth_url else '?'}{urlencode(query)}"
+    return with_query(platform.auth_url, query)
 
 
 def verify(reply: Mapping[str, object]) -> tuple[LtiDeployment, Claims]:
@@ -82,9 +81,11 @@ def verify(reply: Mapping[str, object]) -> tuple[LtiDeployment, Claims]:
         raise InputError(REASONS.get(type(error), f"This launch is not valid: {error}. {TELL}")) from None
     if f"{CLAIM}context" not in payload:
         raise InputError("Open ReadSense from inside a course: this launch names none.")
+    if "sub" not in payload:
+        raise InputError(f"This launch is anonymous, and ReadSense must know who you are. {TELL}")
     claims = parse(json.dumps(payload).encode(), Claims, "launch")
-    has_other_audience = payload["aud"] not in (platform.client_id, [platform.client_id])
-    if claims.azp != platform.client_id and (claims.azp or has_other_audience):
+    ours = platform.client_id
+    if payload["aud"] not in (ours, [ours]) or (claims.azp or ours) != ours:
         raise InputError(WRONG_AUDIENCE)
     if claims.nonce != nonce:
         raise InputError(f"This launch answers another request than ours, so it may be a replay. {AGAIN}")
@@ -130,3 +131,5 @@ def _check_kind(claims: Claims) -> None:
                 "This place in the LMS does not take links. Add the reading to a module instead."
             )
         origin_of(claims.deep_linking.deep_link_return_url)
+    elif claims.resource_link is None:
+        raise InputError(f"This launch names no link. {TELL}")

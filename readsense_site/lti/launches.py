@@ -11,7 +11,7 @@ from analytics.errors import InputError
 from readsense_site.courses.models import Course, Page, Role
 from readsense_site.lti import accounts, contexts, enrolling, links
 from readsense_site.lti.handshake import AGAIN, SWITCHED_OFF
-from readsense_site.lti.messages import TEST_USER, Claims
+from readsense_site.lti.messages import TEST_USER, Claims, course_role, filled
 from readsense_site.lti.models import Context, Launch, Member, Platform
 from readsense_site.lti.roster import Roster
 
@@ -66,9 +66,17 @@ def _check_role(claims: Claims) -> None:
             "The link reaches ReadSense, but the test student is kept out of the class and its results. "
             "Leave Student View, and open the reading as yourself."
         )
-    if claims.is_choosing and role != Role.STAFF and not claims.is_designer:
-        raise InputError("Only the course's instructors, assistants and designers can add a reading.")
-    if not claims.is_choosing and role is None:
+    if filled(claims.custom.get("acting_user")):
+        raise InputError("You are acting as another user, and only they may open their data or agree to it.")
+    if claims.is_choosing:
+        if not claims.may_choose:
+            raise InputError("Only the course's instructors, assistants and designers can add a reading.")
+    elif role is None and course_role(claims.roles):
+        raise InputError(
+            "The LMS limits you to a section, and ReadSense shows its staff the whole class. "
+            "Ask the course's instructor to lift that limit."
+        )
+    elif role is None:
         raise InputError(
             "ReadSense opens only for a course's students, instructors and teaching assistants, "
             "and the LMS gives you none of these roles in this course."
@@ -99,8 +107,8 @@ class Arrival:
         course = self.course()
         if not (course and self.claims.is_choosing):
             raise InputError(FINISHED)
-        staff = course.enrolments.filter(role=Role.STAFF)
-        if not (self.claims.is_designer or staff.filter(person=self.launch.user.person_id).exists()):
+        staff = course.enrolments.filter(role=Role.STAFF, person=self.launch.user.person_id)
+        if self.claims.participant.role == Role.STAFF and not staff.exists():
             raise InputError("You are no longer on this course's staff.")
         return course
 
@@ -109,12 +117,15 @@ class Arrival:
         """Returns the reading that the link names. What the LMS has said since the launch stands."""
         enrolling.lock(course)
         launched_at, participant = self.launch.expires_at - LIFETIME, self.claims.participant
-        newer = Member.objects.filter(
-            enrolment__course=course, enrolment__person=self.launch.user.person, confirmed_at__gt=launched_at
-        )
+        user, context, roster = self.launch.user, self.context(), Roster(course)
+        member = Member.objects.filter(enrolment__course=course, enrolment__person=user.person_id).first()
         needs_place = participant.role == Role.STAFF or not self.claims.is_choosing
-        if needs_place and not newer.exists():
-            enrolling.admit(Roster(course), self.launch.user, participant, launched_at, earlier)
-        if context := self.context():
+        if needs_place and not (member and member.confirmed_at > launched_at):
+            was_synced = context and context.synced_at
+            if member and was_synced and roster.find(participant, user) not in (None, member.enrolment):
+                # People can edit their other ids, and only a sync sees whether a classmate has the same.
+                participant.ids = {kind: value for kind, value in participant.ids.items() if kind == "lms"}
+            enrolling.admit(roster, user, participant, launched_at, earlier)
+        if context:
             contexts.note_launch(context, self.claims)
         return links.reading_of(self.platform, self.claims, course) if self.claims.link_code else None

@@ -11,6 +11,7 @@ from msgspec import Struct, field
 
 from analytics.errors import InputError
 from readsense_site.courses.models import TITLE_CHARACTERS, Role
+from readsense_site.lti.fetching import with_query
 from readsense_site.people.models import NAME_CHARACTERS
 
 CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
@@ -31,8 +32,8 @@ def parse(raw: bytes, kind: type[Message], what: str) -> Message:
         raise InputError(f"The LMS's {what} could not be read: {error}.") from None
 
 
-def course_role(roles: Iterable[str]) -> Role | None:
-    """Only a role in the course counts: an institution's instructor does not teach every course."""
+def course_role(roles: Iterable[str], is_section_limited: bool = False) -> Role | None:
+    """Only a role in the course counts. Our staff see a whole course, so a section's teacher is not one."""
     held = set(map(normalize_role, roles))
 
     def has(name: str) -> bool:
@@ -42,7 +43,7 @@ def course_role(roles: Iterable[str]) -> Role | None:
 
     if TEST_USER in held:
         return None
-    if has("Instructor") or has("TeachingAssistant"):
+    if (has("Instructor") or has("TeachingAssistant")) and not is_section_limited:
         return Role.STAFF
     # An observer may come as a mentor and a non-credit learner.
     is_learner = f"{COURSE_ROLE}#Learner" in held or (has("Learner") and not has("Mentor"))
@@ -55,6 +56,15 @@ def filled(value: object) -> str:
     return "" if text.startswith("$") else text
 
 
+def section_names(value: object) -> list[str] | None:
+    """Canvas sends a JSON list as text. None if the LMS does not say."""
+    try:
+        names = msgspec.json.decode(filled(value), type=list[str])
+    except msgspec.DecodeError:
+        return None
+    return sorted({" ".join(name.replace("\0", "").split())[:TITLE_CHARACTERS] for name in names} - {""})
+
+
 @dataclass
 class Participant:
     """Someone in an LMS course. `ids` are of the kinds that rosters have."""
@@ -63,6 +73,7 @@ class Participant:
     name: str
     role: Role | None
     ids: dict[str, str]
+    sections: list[str] | None
 
 
 class Named(Struct, kw_only=True):
@@ -71,14 +82,17 @@ class Named(Struct, kw_only=True):
     family_name: str | None = None
     email: str | None = None
 
-    def described(self, subject: str, role: Role | None, **ids: object) -> Participant:
+    def described(
+        self, subject: str, roles: list[str], number: object, custom: dict[str, Any]
+    ) -> Participant:
         name = self.name or f"{self.given_name or ''} {self.family_name or ''}"
-        known = {kind: filled(value) for kind, value in (ids | {"email": self.email}).items()}
+        ids = {"sis": filled(number), "lms": filled(custom.get("user_id")), "email": filled(self.email)}
         return Participant(
             subject,
             " ".join(name.split())[:NAME_CHARACTERS],
-            role,
-            {kind: value for kind, value in known.items() if value},
+            course_role(roles, is_section_limited=custom.get("section_limited") in (True, "true")),
+            {kind: value for kind, value in ids.items() if value},
+            section_names(custom.get("sections")),
         )
 
 
@@ -89,6 +103,10 @@ class CourseClaim(Struct):
 
     def __str__(self) -> str:
         return (self.title or self.label or "Untitled course")[:TITLE_CHARACTERS]
+
+
+class ResourceLink(Struct):
+    id: Id
 
 
 class StudentRecord(Struct):
@@ -113,7 +131,8 @@ class Claims(Named, kw_only=True):
     message_type: str = field(name=f"{CLAIM}message_type")
     deployment_id: Id = field(name=f"{CLAIM}deployment_id")
     roles: list[str] = field(name=f"{CLAIM}roles")
-    target: str = field(name=f"{CLAIM}target_link_uri", default="")
+    target: Annotated[str, msgspec.Meta(min_length=1)] = field(name=f"{CLAIM}target_link_uri")
+    resource_link: ResourceLink | None = field(name=f"{CLAIM}resource_link", default=None)
     context: CourseClaim = field(name=f"{CLAIM}context")
     record: StudentRecord | None = field(name=f"{CLAIM}lis", default=None)
     custom: dict[str, Any] = field(name=f"{CLAIM}custom", default_factory=dict)
@@ -126,16 +145,23 @@ class Claims(Named, kw_only=True):
 
     @property
     def participant(self) -> Participant:
-        number = self.record and self.record.person_sourcedid
-        return self.described(self.sub, course_role(self.roles), sis=number, lms=self.custom.get("user_id"))
+        return self.described(self.sub, self.roles, self.record and self.record.person_sourcedid, self.custom)
 
     @property
     def is_choosing(self) -> bool:
         return self.message_type == DEEP_LINKING
 
     @property
-    def is_designer(self) -> bool:
-        return f"{COURSE_ROLE}#ContentDeveloper" in map(normalize_role, self.roles)
+    def may_choose(self) -> bool:
+        """Designers and the teachers of one section too, as choosing a reading shows no student."""
+        is_designer = f"{COURSE_ROLE}#ContentDeveloper" in map(normalize_role, self.roles)
+        return is_designer or course_role(self.roles) == Role.STAFF
+
+    @property
+    def members_url(self) -> str:
+        """Canvas adds each member's custom parameters if given the course's own link id, which is its id."""
+        url = self.roster.context_memberships_url if self.roster else ""
+        return with_query(url, {"rlid": self.context.id}) if url and "section_limited" in self.custom else url
 
     @property
     def link_code(self) -> str:
@@ -150,16 +176,22 @@ class Claims(Named, kw_only=True):
         return history.split(",") if isinstance(history, str) and not history.startswith("$") else None
 
 
+class MemberMessage(Struct):
+    custom: dict[str, Any] = field(name=f"{CLAIM}custom", default_factory=dict)
+
+
 class ListedMember(Named, kw_only=True):
     user_id: Id | int
     roles: list[str]
     status: str | None = None
     lis_person_sourcedid: str | None = None
+    message: list[MemberMessage] | None = None
 
     @property
     def participant(self) -> Participant:
-        role = course_role(self.roles) if (self.status or "active").lower() == "active" else None
-        return self.described(str(self.user_id), role, sis=self.lis_person_sourcedid)
+        roles = self.roles if (self.status or "active").lower() == "active" else []
+        custom = self.message[0].custom if self.message else {}
+        return self.described(str(self.user_id), roles, self.lis_person_sourcedid, custom)
 
 
 class ListedCourse(Struct):

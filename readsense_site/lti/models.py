@@ -81,6 +81,7 @@ class Member(models.Model):
     enrolment = models.OneToOneField(Enrolment, models.CASCADE, related_name="lms_member")
     confirmed_at = models.DateTimeField(help_text="When the LMS last gave their role")
     has_left = models.BooleanField(default=False)
+    sections = models.JSONField(default=list, help_text="The names that the LMS last gave")
 
     def __str__(self) -> str:
         return str(self.enrolment)

@@ -135,9 +135,7 @@ def _described(link: RegistrationLink, offer: OpenIdConfiguration) -> Platform:
         keyset_url=offer.jwks_uri,
         audience=offer.authorization_server or "",
     )
-    if (
-        origin_of(offer.issuer) != link.origin
-    ):  # It claims to be a hosted Canvas, so it has Instructure's keys
+    if origin_of(offer.issuer) != link.origin:  # A hosted Canvas, so it must have Instructure's keys
         platform.keyset_url = usual_endpoints("canvas", link.origin)["keyset_url"]
     check_endpoints(platform)
     return platform

@@ -63,7 +63,7 @@ class Roster:
         """Gives the student their line of the roster, so that later imports of scores find them."""
         entry = Entry.objects.filter(enrolment=student).defer("scores").first()
         if entry is None and found and found != student and hasattr(found, "roster_entry"):
-            entry = found.roster_entry
+            entry, found = found.roster_entry, student
             accounts.connect(entry, student.person.user)
         ids = {kind: value[: identities.MAX_ID_CHARACTERS] for kind, value in participant.ids.items()}
         if "sis" in ids:
@@ -73,7 +73,7 @@ class Roster:
             if not ids or name_key(participant.name) in self.unclaimed_names:
                 return
             entry = Entry.objects.create(enrolment=student, name=str(student), ids=ids)
-        elif found:
+        elif found == student:
             proven = {"awaits_proof": False, "code_digest": "", "unused_code": ""}
             Entry.objects.filter(pk=entry.pk).update(ids=ids | entry.ids, **proven)
         else:

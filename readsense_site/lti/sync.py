@@ -105,4 +105,5 @@ def _differs(member: Member | None, participant: Participant) -> bool:
     entry = getattr(enrolment, "roster_entry", None)
     may_be_listed = participant.role == Role.STUDENT and participant.ids and (not entry or entry.awaits_proof)
     is_renamed = participant.name not in ("", enrolment.person.name)
-    return bool(enrolment.role != participant.role or is_renamed or may_be_listed)
+    has_moved = enrolling.new_sections(member, participant) is not None
+    return bool(enrolment.role != participant.role or is_renamed or has_moved or may_be_listed)

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
+from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.jobs.models import Job
@@ -12,9 +13,10 @@ from readsense_site.lti import fetching, names_and_roles, sync
 from readsense_site.lti.configuration import ROSTER_SCOPE
 from readsense_site.lti.models import Context
 from readsense_site.people.models import Person
+from readsense_site.predictions.models import Sheet
 from readsense_site.rosters import accounts, importing
 from readsense_site.rosters.models import Entry
-from tests.lms import ADA, BEN, CY, INSTRUCTOR, TEACHER, member, running_lms
+from tests.lms import ADA, BEN, CLAIM, CY, INSTRUCTOR, TEACHER, member, running_lms
 from tests.world import publish_reading, read
 
 
@@ -154,7 +156,8 @@ def test_a_name_never_matches_and_an_address_only_without_a_better_id(lms, cours
     assert course.enrolments.get(person__name=CY["name"]) == cy.enrolment
     assert course.enrolments.filter(person__name="Ben Ito").count() == 2
     # The id arrives later, and the two become one.
-    merged = place_of(lms.open(namesake | {"lis_person_sourcedid": "77"}), course)
+    run_sync(lms, TEACHER, namesake | {"lis_person_sourcedid": "77"}, CY)
+    merged = place_of(lms.open(namesake), course)
     assert (merged.roster_entry, course.enrolments.count()) == (ben, 3)
 
 
@@ -175,3 +178,56 @@ def test_an_id_alone_never_opens_what_an_account_has_read(lms, course, world, si
     assert (place.visits.count(), place.roster_entry.name) == (int(signs_in), "Ada")
     assert earlier.visits.count() == 1
     assert world.student.person.enrolments.filter(course=world.course).exists()
+
+
+def test_a_student_who_types_a_classmates_number_into_their_profile_does_not_get_that_place(lms, course):
+    import_roster(course, "Name,Student ID,Essay\nAda,1001,7\n")
+    ada, pretender = Entry.objects.get().enrolment, BEN | {"lis_person_sourcedid": "1001"}
+    run_sync(lms, TEACHER, ADA, pretender)
+    lms.open(pretender)
+    assert Entry.objects.get().enrolment == ada
+    assert not hasattr(course.enrolments.get(pk=ada.pk).person, "user")
+
+
+def test_imported_labels_outlast_a_students_leaving(lms, course):
+    run_sync(lms, TEACHER, ADA)
+    sheet = Sheet.objects.create(course=course, name="Exam")
+    sheet.rows.create(enrolment=course.enrolments.get(role=Role.STUDENT), numbers={})
+    run_sync(lms, TEACHER)
+    assert sheet.rows.get().enrolment.lms_member.has_left
+
+
+def in_canvas(who, sections="[]", is_limited=False):
+    """As Canvas has it: a class list gives each member's custom parameters only if asked with `rlid`."""
+    custom = {"sections": sections, "section_limited": is_limited}
+    return who | {"message": [{f"{CLAIM}custom": custom}]}, custom
+
+
+@pytest.mark.parametrize("is_limited", [True, "true"])
+def test_an_assistant_who_is_limited_to_a_section_sees_no_students(lms, course, is_limited):
+    assistant, students = member("t-2", "Tom", INSTRUCTOR), reverse("dashboards:students", args=[course.pk])
+    listed, custom = in_canvas(assistant, is_limited=is_limited)
+    for takes_effect in (lambda: lms.open(assistant, custom=custom), lambda: run_sync(lms, TEACHER, listed)):
+        browser = lms.open(assistant, custom=in_canvas(assistant)[1]).client
+        assert browser.get(students).status_code == 200
+        takes_effect()
+        assert browser.get(students).status_code == 404
+    assert "limits you to a section" in lms.open(assistant, custom=custom).text
+    assert lms.open(assistant, custom=custom, is_choosing=True).resolver_match.view_name == "lti:choose"
+    assert places(course) == [(TEACHER["name"], Role.STAFF)]
+    assert lms.open(ADA, custom=custom).status_code == 200
+
+
+def test_sections_follow_canvas_and_those_from_a_roster_stay(lms, course):
+    def sections():
+        return sorted(course.sections.values_list("students__person__name", "name"))
+
+    ada = place_of(lms.open(ADA, custom=in_canvas(ADA, '["Mon, 9:00"]')[1]), course)
+    assert sections() == [(ADA["name"], "Mon, 9:00")]
+    set_sections(course, {ada.pk: ["Mon, 9:00", "Project A"]})
+    run_sync(lms, TEACHER, in_canvas(ADA, '["Tue"]')[0], in_canvas(BEN, '["Tue", "Lab"]')[0])
+    expected = [(ADA["name"], "Project A"), (ADA["name"], "Tue"), (BEN["name"], "Lab"), (BEN["name"], "Tue")]
+    assert sections() == expected
+    assert {each.get_data.get("rlid") for each in lms.requests if "Members" in each.path} == {"c-1"}
+    run_sync(lms, TEACHER, ADA, in_canvas(BEN, "$com.instructure.User.sectionNames")[0])
+    assert sections() == expected

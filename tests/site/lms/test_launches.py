@@ -1,5 +1,6 @@
 import time
 
+import jwt
 import pytest
 from django.test import Client
 from django.urls import reverse
@@ -10,7 +11,18 @@ from readsense_site.lti.messages import TEST_USER, course_role
 from readsense_site.lti.models import Context, Launch
 from readsense_site.people.models import Identity, Person
 from readsense_site.privacy.erasure import erase
-from tests.lms import ADA, CLAIM, INSTRUCTOR, LEARNER, TEACHER, VOCABULARY, Click, member, running_lms
+from tests.lms import (
+    ADA,
+    CLAIM,
+    INSTRUCTOR,
+    LEARNER,
+    TEACHER,
+    VOCABULARY,
+    Click,
+    key_pair,
+    member,
+    running_lms,
+)
 from tests.world import publish_reading, read
 
 MENTOR = f"{VOCABULARY}membership#Mentor"
@@ -45,6 +57,10 @@ def test_a_person_is_one_account_in_all_courses_and_is_known_by_issuer_and_subje
         ({"key": "forger"}, "not signed with one of the LMS"),
         ({"claims": {"aud": "another-tool"}}, "meant for another tool"),
         ({"claims": {"aud": ["client-1", "another-tool"], "azp": "another-tool"}}, "meant for another tool"),
+        ({"claims": {"aud": ["client-1", "another-tool"], "azp": "client-1"}}, "meant for another tool"),
+        ({"claims": {"azp": "another-tool"}}, "meant for another tool"),
+        ({"claims": {f"{CLAIM}target_link_uri": ""}}, "target_link_uri"),
+        ({"custom": {"acting_user": 7}}, "acting as another user"),
         ({"claims": {"iss": "https://other.example"}}, "another issuer"),
         ({"claims": {f"{CLAIM}deployment_id": "d-2"}}, "does not accept the deployment “d-2”"),
         ({"claims": {f"{CLAIM}version": "1.1"}}, "only LTI 1.3"),
@@ -57,6 +73,22 @@ def test_a_bad_launch_is_refused_with_its_reason(lms, details, reason):
     assert_refused(page, reason)
     assert f"frame-ancestors {lms.url}" in page["Content-Security-Policy"]
     assert not Identity.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("sub", "anonymous"),
+        (f"{CLAIM}resource_link", "names no link"),
+        (f"{CLAIM}context", "inside a course"),
+    ],
+)
+def test_a_launch_that_lacks_a_claim_is_refused(lms, claim, reason):
+    form = lms.signed_launch(Click(TEACHER), client := Client())
+    claims = jwt.decode(form["id_token"], options={"verify_signature": False})
+    del claims[claim]
+    token = jwt.encode(claims, key_pair(lms.key)[1], "RS256", jwt.get_unverified_header(form["id_token"]))
+    assert_refused(client.post("/lti/launch/", form | {"id_token": token}), reason)
 
 
 def test_a_launch_works_once_and_only_whole(lms, course, monkeypatch):
