@@ -16,6 +16,7 @@ from benchmarks.pages.examples import NOT_TIMED, ORIGIN, SIGNS_IN, VARIANTS, Exa
 from benchmarks.pages.figures import Choice, Timing
 
 EXPORT_REPEATS = 3
+NEEDS_ALL = re.compile("apply|models:.*upload|claim")  # Of the people and links, as they were built
 REMOVES = re.compile("delete|remove|erase|dismiss|unlink|disconnect|api_sheet")
 
 
@@ -122,11 +123,11 @@ class Survey:
         return len(queries), content
 
     def time_changes(self) -> Mapping[str, float]:
-        """Each once, by its own method. Models are applied while still trained, and rows are removed last."""
+        """Each once, by its own method. Those that remove rows come last, from the innermost out."""
 
         def order(route: str) -> tuple[bool, bool, int, bool]:
             depth = len(self.routes[route])
-            return bool(REMOVES.search(route)), "apply" not in route, -depth, route.endswith(":delete")
+            return bool(REMOVES.search(route)), not NEEDS_ALL.search(route), -depth, route.endswith(":delete")
 
         times_ms = {}
         for route in sorted(self.changes, key=order):
