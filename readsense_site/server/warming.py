@@ -1,7 +1,6 @@
 """Loads what requests would otherwise load one by one, while someone waits and every socket stalls."""
 
 import importlib
-from multiprocessing import forkserver
 
 from django.conf import settings
 from django.template.loader import get_template
@@ -11,6 +10,7 @@ from analytics.gaze.webcam.analysis import analyse_gaze
 from analytics.simulation.webcam import sample_batches
 from analytics.visit import Visit
 from analytics.visit.wire import check_batch
+from readsense_site.web.fork_server import fork_server
 from readsense_site.web.views import gzipped_plotly
 
 # Pages import these late, so that other commands start without Polars.
@@ -19,7 +19,7 @@ LATE_MODULES = ("readsense_site.lab.gaze.trials", "readsense_site.lab.gaze.expor
 
 def warm_web_process() -> None:
     reverse("health")
-    forkserver.ensure_running()  # For web.isolation; it loads the parsers beside us
+    fork_server.start()  # It loads the parsers beside us
     templates = settings.ASSETS_DIR / "templates"
     for path in templates.rglob("*.html"):
         get_template(str(path.relative_to(templates)))

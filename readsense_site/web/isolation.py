@@ -23,22 +23,19 @@ import psutil
 from django.template.defaultfilters import filesizeformat
 
 from analytics.errors import InputError
+from readsense_site.web.fork_server import PRELOADED, fork_server, processes
 
 logger = logging.getLogger(__name__)
 
 Result = TypeVar("Result")
 Progress = Callable[[float], object]
 
-PRELOADED = "readsense_site.web.preloaded"
 WATCH_EVERY_S = 0.02
 # A parser that waits uses no processor time. One that works on a busy machine gets only a share of it.
 WALL_S_PER_CPU_S = 10
 # What an operator or the system ends a process with. That says nothing of the file.
 STOPS = (-signal.SIGTERM, -signal.SIGINT, -signal.SIGHUP, -signal.SIGKILL, 255)
 CRASHED = "Reading the file stopped unexpectedly, so it is probably damaged. Save or export it again."
-
-processes = multiprocessing.get_context("forkserver")
-processes.set_forkserver_preload([PRELOADED])
 
 
 @dataclass(frozen=True)
@@ -55,7 +52,7 @@ def isolated(parse: Callable[..., Result], caps: Caps, progress: Progress | None
     receiving, sending = processes.Pipe(duplex=False)
     child = processes.Process(target=_work, args=(pickle.dumps(parse), caps, bool(progress), sending))
     child.daemon = True
-    with receiving:
+    with fork_server.in_use(), receiving:
         with sending:
             child.start()
         try:

@@ -9,6 +9,7 @@ from pathlib import Path
 from analytics.errors import InputError
 from analytics.formats.content import read_chunks
 from readsense_site.web.isolation import Caps, Result, isolated
+from readsense_site.web.outages import release_connection
 
 CAPS = Caps(memory_bytes=2**30, cpu_s=30)
 AT_ONCE = 2
@@ -18,6 +19,7 @@ turns = threading.BoundedSemaphore(AT_ONCE)
 
 
 def parse_now(parse: Callable[[], Result]) -> Result:
+    release_connection()  # Or a queue of uploads would drain the pool
     if not turns.acquire(timeout=TURN_WAIT_S):
         raise InputError("The server is busy reading other files. Send yours again in a minute.")
     try:

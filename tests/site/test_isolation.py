@@ -8,12 +8,14 @@ import time
 from functools import partial
 from pathlib import Path
 
+import psutil
 import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
 from analytics.errors import InputError
 from analytics.formats.table import read_table
+from benchmarks.site import eventually
 from readsense_site.readings.uploads import submit
 from readsense_site.web.isolation import Caps, isolated
 from readsense_site.web.sent_files import read_sent_table
@@ -77,7 +79,7 @@ def test_a_gzipped_table_is_held_to_the_limit_unpacked():
 
 
 def test_a_crash_in_a_preview_is_told_on_the_page(world, monkeypatch):
-    monkeypatch.setattr("analytics.formats.lms.reading.read_gradebook", crash)
+    monkeypatch.setattr("analytics.formats.read_gradebook", crash)
     assert "stopped unexpectedly" in preview(world.instructor, world.course, CLASS_LIST).text
 
 
@@ -98,3 +100,13 @@ def test_a_crash_on_a_reading_is_told_on_the_page(world, monkeypatch):
     run_jobs()
     page = client_of(world.instructor).get(reverse("readings:list", args=[world.course.pk]))
     assert "stopped unexpectedly" in page.text
+
+
+def test_the_fork_server_ends_when_idle_and_comes_back_for_the_next_file(monkeypatch):
+    monkeypatch.setattr("readsense_site.web.fork_server.IDLE_S", 0.2)
+    server_id = isolated(os.getppid, Caps(2**29, 10))
+    isolated(partial(time.sleep, 0.5), Caps(2**29, 10))
+    assert psutil.pid_exists(server_id)
+    eventually(lambda: not psutil.pid_exists(server_id))
+    monkeypatch.undo()
+    assert isolated(os.getppid, Caps(2**29, 10)) != server_id
