@@ -11,13 +11,18 @@ from readsense_site.profiles.models import Link
 
 
 def links_of(student_ids: Iterable[int]) -> QuerySet[Link]:
-    """The links that these students may answer, which takes an account that is surely theirs alone."""
+    """The links of those students who have an account of their own."""
     # Anyone can sign up with any address, so a roster's line counts only on an account that proved it.
     is_proven = Q(roster_entry__enrolment=F("enrolment"), roster_entry__awaits_proof=False)
     # Staff hand out the code to a course-only account, and so could agree in the student's place.
     is_own = Q(enrolment__person__user__email__isnull=False) | Q(enrolment__person__is_simulated=True)
     links = Link.objects.filter(Q(roster_entry=None) | is_proven, is_own, enrolment__in=student_ids)
     return links.select_related("participant__study")
+
+
+def answerable_links(student_id: int) -> QuerySet[Link]:
+    """With a code, staff could move a place to an account of theirs, so researchers must vouch for it."""
+    return links_of([student_id]).filter(Q(is_confirmed=True) | Q(is_shared__isnull=False))
 
 
 def shared_links(student_ids: Iterable[int]) -> QuerySet[Link]:

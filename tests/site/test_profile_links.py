@@ -134,7 +134,7 @@ def test_an_account_that_has_not_proved_its_roster_line_is_not_asked(world, admi
     assert not links_of([world.enrolment.pk])
 
 
-def test_a_course_only_account_is_asked_once_it_becomes_the_students_own(client, world, admission):
+def test_a_course_only_account_is_asked_once_researchers_confirm_its_new_account(client, world, admission):
     import_file(world, "Name,Student ID\nNew Comer,88")
     entry = Entry.objects.get(name="New Comer")
     shown = preview(client, admission, "Code,Student ID\nP01,88")
@@ -146,4 +146,9 @@ def test_a_course_only_account_is_asked_once_it_becomes_the_students_own(client,
     assert client.post(agreeing, {"share": "yes"}).status_code == 404
     connect(entry, world.stranger)
     client.force_login(world.stranger)
+    # Staff have the code too, and could have made this account.
+    page = client.get(f"/courses/{world.course.pk}/", follow=True).text
+    assert ("P01" in page, "confirm that this account is yours" in page) == (False, True)
+    assert client.post(agreeing, {"share": "yes"}).status_code == 404
+    Link.objects.update(is_confirmed=True)
     assert "Share your lab results?" in client.get(f"/courses/{world.course.pk}/", follow=True).text

@@ -13,8 +13,8 @@ from readsense_site.questions.models import Answer, Rating
 
 
 def student_revision(student: Enrolment, viewer: Enrolment) -> str:
-    asked = list(links_of([student.pk]).values_list("pk", "is_shared")) if viewer == student else []
-    return _digest(asked, _shared([student.pk]))
+    own = links_of([student.pk]).values_list("pk", "is_shared", "is_confirmed")
+    return _digest(list(own) if viewer == student else [], _shared([student.pk]))
 
 
 def class_revision(group: Group) -> str:

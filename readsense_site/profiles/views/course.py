@@ -37,7 +37,7 @@ def dismiss(request: SignedInRequest, course_id: int, admission_id: int) -> Http
 @require_POST
 def choose(request: SignedInRequest, course_id: int, link_id: int) -> HttpResponse:
     student = own_enrolment(request.user, course_id)
-    link = get_object_or_404(sharing.links_of([student.pk]), pk=link_id)
+    link = get_object_or_404(sharing.answerable_links(student.pk), pk=link_id)
     sharing.choose(link, request.POST.get("share") == "yes")
     return redirect("dashboards:student", course_id, student.pk)
 
