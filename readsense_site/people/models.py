@@ -25,6 +25,9 @@ class Person(models.Model):
 
     name = models.CharField(max_length=NAME_CHARACTERS, blank=True)
     is_simulated = models.BooleanField(default=False)
+    token_salt = models.CharField(
+        max_length=20, default=new_code, db_default="", help_text="After a restore, ids are given out again"
+    )
 
     def __str__(self) -> str:
         return self.name or f"Reader {self.pk}"

@@ -23,7 +23,7 @@ def grounds(enrolment: Enrolment) -> str:
     """A digest of what a token was given for. Tokens renew themselves, so only a change in this ends one."""
     course, account = enrolment.course, getattr(enrolment.person, "user", None)
     secret = "" if enrolment.role == Role.ANONYMOUS else course.signing_secret
-    facts = f"{course.key} {secret} {account.password if account else ''}"
+    facts = f"{course.key} {secret} {account.password if account else ''}{enrolment.person.token_salt}"
     return salted_hmac(SALT, facts, algorithm="sha256").hexdigest()[:16]
 
 

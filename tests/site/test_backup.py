@@ -14,13 +14,20 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import CommandError, call_command
 from django.db import connection
+from django.test import Client
 
 from benchmarks.harness import ROOT
+from readsense_site.courses.members import enrol
+from readsense_site.courses.models import Role
+from readsense_site.jobs.models import Job
 from readsense_site.lab.models import Recording, Upload
+from readsense_site.lti import sync
 from readsense_site.operations.backup import restoring, saving
 from readsense_site.people.models import Person
 from readsense_site.results.models import VisitResult
+from readsense_site.tracking.tokens import issue_token, token_holder
 from tests import lab_world
+from tests.lms import ADA, TEACHER, Click, running_lms
 from tests.stored_sites import STORED_SITES
 from tests.world import make_world, publish_reading
 
@@ -177,3 +184,32 @@ def test_a_lost_file_is_reported_and_a_failed_backup_keeps_the_last(monkeypatch,
     with pytest.raises(CommandError, match="No backup was made"):
         run("backup", tmp_path / "site.zip")
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("site.zip", kept)]
+
+
+def test_a_token_from_after_the_backup_does_not_pass_to_whoever_gets_its_id_next(tmp_path):
+    course = make_world().course
+    run("backup", tmp_path / "site.zip")
+    lost = enrol(course, Person.objects.create(), Role.ANONYMOUS)
+    token = issue_token(lost)
+    call_command("flush", interactive=False)
+    run("restore", tmp_path / "site.zip")
+    assert enrol(course, Person.objects.create(), Role.ANONYMOUS).pk == lost.pk
+    assert token_holder(token) is None
+
+
+def test_a_restored_site_keeps_its_lms_its_key_and_the_launches_that_were_used(tmp_path):
+    with running_lms() as lms:
+        lms.register()
+        page = lms.open(TEACHER)
+        teacher = page.client.post(page.request["PATH_INFO"], follow=True).wsgi_request.user
+        used = lms.signed_launch(Click(TEACHER), Client())
+        Client().post("/lti/launch/", used)
+        lms.tool_keys = Client().get("/lti/keys.json").json()
+        run("backup", tmp_path / "site.zip")
+        call_command("flush", interactive=False)
+        run("restore", tmp_path / "site.zip")
+        assert "already been used" in Client().post("/lti/launch/", used).text
+        assert lms.open(TEACHER).wsgi_request.user == teacher
+        lms.members["c-1"] = [TEACHER, ADA]
+        sync.run(Job.objects.get(kind=sync.SYNC).key)
+    assert Person.objects.filter(name=ADA["name"]).exists()
