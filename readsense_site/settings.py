@@ -269,5 +269,6 @@ LOGGING = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"level": "ERROR"}},
+    "filters": {"hide_codes": {"()": "readsense_site.web.logs.HideCodes"}},
+    "loggers": {"django": {"level": "ERROR"}, "django.request": {"filters": ["hide_codes"]}},
 }

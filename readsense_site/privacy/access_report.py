@@ -9,6 +9,7 @@ from django.db.models import Q, QuerySet
 from readsense_site.privacy.models import Access
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.tables import Row
+from readsense_site.web.exports import in_parts
 
 
 @dataclass
@@ -46,10 +47,13 @@ def described(access: Access) -> Look:
     )
 
 
+def oldest_first(looks: QuerySet[Access]) -> QuerySet[Access]:
+    return looks.order_by("pk")
+
+
 def as_rows(subject: Subject) -> Iterator[Row]:
     """Also their own looks as staff, without saying at whom."""
-    yield from (vars(described(access)) for access in looks_at(subject).iterator(chunk_size=500))
-    made = Access.objects.filter(viewer=subject.person).order_by("-at")
-    for access in made.iterator(chunk_size=500):
+    yield from (vars(described(access)) for access in in_parts(looks_at(subject), oldest_first))
+    for access in in_parts(Access.objects.filter(viewer=subject.person), oldest_first):
         look = Look(access.at, str(subject.person), access.get_way_display(), access.what, "", "Other people")
         yield vars(look)

@@ -40,7 +40,7 @@ def csv_response(name: str, header: Sequence[str], rows: Iterable[Sequence[objec
     return StreamingHttpResponse(itertools.chain([first], blocks), headers=headers)
 
 
-def csv_blocks(rows: Iterable[Sequence[object]]) -> Iterator[bytes]:
+def csv_blocks(rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     writer = csv.writer(text := io.StringIO())
     for row in rows:
         writer.writerow(map(as_text, row))
@@ -56,7 +56,7 @@ def in_parts(rows: QuerySet[Any], load: Callable[[QuerySet[Any]], Iterable[Row]]
     for part in range(PARTS):
         start, end = (len(ids) * edge // PARTS for edge in (part, part + 1))
         if start < end:
-            loaded = list(load(rows.filter(pk__range=(ids[start], ids[end - 1]))))
+            loaded = list(load(rows.filter(pk__gte=ids[start], pk__lte=ids[end - 1])))
             release_connection()
             yield from loaded
 

@@ -12,6 +12,8 @@ from django.middleware.gzip import GZipMiddleware
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
+from readsense_site.web.outages import release_connection
+
 LONG_BYTES = 2**20
 STREAM_BLOCK_BYTES = 256 * 1024
 # Plotly writes inline styles; scripts come only from our own files.
@@ -87,6 +89,7 @@ async def in_blocks(parts: Iterator[bytes]) -> AsyncIterator[bytes]:
         block = bytearray()
         while len(block) < STREAM_BLOCK_BYTES and (part := next(parts, None)) is not None:
             block += part
+        release_connection()  # The reader may never ask for the next block
         return bytes(block)
 
     while block := await sync_to_async(next_block)():

@@ -2,29 +2,37 @@
 
 import asyncio
 import contextlib
+import io
 import resource
 import socket
 import sqlite3
 import time
+import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from asgiref.sync import async_to_sync, sync_to_async
 from django.db import Error, OperationalError, connection, connections
 from django.db.utils import ConnectionHandler
 from django.test import Client
+from django.urls import reverse
+from django.utils import timezone
 from environ import Env
 
 from benchmarks.services import answers, running_postgresql
 from benchmarks.site import eventually
 from readsense_site.backends.cache import RedisOrLocalCache, local
 from readsense_site.courses.members import remove
+from readsense_site.privacy.export import archive
+from readsense_site.privacy.subjects import Subject
 from readsense_site.settings import POSTGRESQL_OPTIONS
 from readsense_site.tracking import turns
 from readsense_site.tracking.ingest import admit, commit, ingest
 from readsense_site.tracking.models import Batch, Visit
+from readsense_site.web.middleware import in_blocks
 from readsense_site.web.outages import is_outage
 from tests.conftest import skip_outside_ci
-from tests.world import agree, batch, start_visit
+from tests.world import agree, batch, publish_reading, start_visit
 
 
 @contextlib.contextmanager
@@ -192,3 +200,39 @@ def test_a_rush_over_http_takes_turns_and_a_slow_sender_holds_none(monkeypatch):
         return [*statuses, await post(application, True)]
 
     assert asyncio.run(rush()) == [200] * turns.AT_ONCE + [503, 503, 200]
+
+
+def test_the_log_of_a_failed_request_leaves_out_the_secret_in_its_address(world, monkeypatch, caplog):
+    monkeypatch.setattr("readsense_site.people.invitations.joining_page", lambda *_: 1 / 0)
+    code = world.course.invitations.create().code
+    Client(raise_request_exception=False).get(reverse("courses:join_staff", args=[code]))
+    assert [record.getMessage() for record in caplog.records] == [
+        "Internal Server Error: " + reverse("courses:join_staff", args=["HIDDEN"])
+    ]
+
+
+def test_a_download_of_ones_data_holds_no_connection_while_it_waits_for_its_reader(
+    transactional_db, world, monkeypatch
+):
+    monkeypatch.setattr("readsense_site.web.middleware.STREAM_BLOCK_BYTES", 1)
+    monkeypatch.setattr("readsense_site.privacy.export.archive.SEND_BYTES", 1)
+    page = publish_reading(world.course)
+    Visit.objects.bulk_create(
+        Visit(enrolment=world.enrolment, page=page, browser_id=str(number), started_at=timezone.now())
+        for number in range(250)
+    )
+    content = io.BytesIO()
+
+    def look():
+        # SQLite's connection stays, but an open cursor would stop its log from being emptied.
+        if connection.vendor == "sqlite":
+            return connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        return connection.connection
+
+    async def read_slowly():
+        async for block in in_blocks(iter(archive.download(Subject(world.student.person)))):
+            content.write(block)
+            assert not await sync_to_async(look)()
+
+    async_to_sync(read_slowly)()
+    assert zipfile.ZipFile(content).read("tables/tracking-visit.csv").count(b"\n") == 251

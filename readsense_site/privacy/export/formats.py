@@ -1,29 +1,20 @@
 """Rows as CSV or JSON, a piece at a time."""
 
 import codecs
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import msgspec
 
-from readsense_site.web.exports import as_text
+from readsense_site.web.exports import csv_blocks
 
 Pieces = Iterable[bytes]
-PIECE_CHARACTERS = 2**18
 
 
 def as_csv(header: Sequence[str], rows: Iterable[Iterable[object]]) -> Iterator[bytes]:
     yield codecs.BOM_UTF8
-    writer = csv.writer(text := io.StringIO())
-    writer.writerow(map(as_text, header))
-    for row in rows:
-        writer.writerow(map(as_text, row))
-        if text.tell() > PIECE_CHARACTERS:
-            yield text.getvalue().encode()
-            writer = csv.writer(text := io.StringIO())
-    yield text.getvalue().encode()
+    yield from csv_blocks(chain([header], rows))
 
 
 def as_json(rows: Iterable[dict[str, Any]]) -> Iterator[bytes]:

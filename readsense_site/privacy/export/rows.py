@@ -11,6 +11,7 @@ from analytics.pointer import Pattern
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.tables import Model, Personal, Row
 from readsense_site.results.tally import Tally, array_from_bytes
+from readsense_site.web.exports import in_parts
 
 # A key to one of these gets its name beside it.
 NAMED = (
@@ -30,7 +31,7 @@ def rows_of(model: Model, table: Personal, subject: Subject) -> Iterator[Row]:
     fields = [field for field in table.columns(model) if not isinstance(field, models.FileField)]
     named = [field.name for field in fields if field.is_relation and field.related_model._meta.label in NAMED]
     rows = table.rows(model, subject).defer(*table.hidden)
-    for row in (rows.select_related(*named) if named else rows).iterator(chunk_size=100):
+    for row in in_parts(rows.select_related(*named) if named else rows, list):
         cells = {field.attname: _readable(field, getattr(row, field.attname)) for field in fields}
         yield cells | {name: str(getattr(row, name) or "") for name in named} | _context(row)
 
