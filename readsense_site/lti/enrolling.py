@@ -12,7 +12,6 @@ from readsense_site.lti.messages import Participant
 from readsense_site.lti.models import Launch, Member
 from readsense_site.lti.roster import Roster, has_own_sign_in
 from readsense_site.people.models import User
-from readsense_site.predictions.models import SheetRow
 from readsense_site.rosters.models import Entry
 
 
@@ -101,6 +100,5 @@ def end_launches(enrolment: Enrolment) -> None:
 
 def has_records(enrolment: Enrolment) -> bool:
     entry = getattr(enrolment, "roster_entry", None)
-    labels = SheetRow.objects.filter(enrolment=enrolment)
-    rows = (labels, enrolment.visits, enrolment.answers, enrolment.ratings, enrolment.lab_links)
-    return bool(entry and entry.scores) or any(each.exists() for each in rows)
+    kinds = ("visits", "answers", "ratings", "imported_rows", "lab_links")
+    return bool(entry and entry.scores) or any(getattr(enrolment, kind).exists() for kind in kinds)

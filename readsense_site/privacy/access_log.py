@@ -5,12 +5,15 @@ import time
 from typing import Any
 
 from django.db import connection
+from django.dispatch import receiver
 from django.http import HttpRequest, HttpResponseBase
 from django.utils import timezone
 from django.utils.deprecation import MiddlewareMixin
 
+from readsense_site.lab.models import Participant
+from readsense_site.lab.participants import merging
 from readsense_site.people.models import User
-from readsense_site.privacy.models import Way
+from readsense_site.privacy.models import Access, Way
 
 REPEATS_WITHIN_S = 3600
 # For the first of these ids that a route has: the log's column, and the query for its value.
@@ -97,3 +100,8 @@ def log(viewer_id: int, id_name: str, target_id: int, what: str, way: Way) -> No
                 "fingerprint": hashlib.sha256(repr(look).encode()).hexdigest(),
             },
         )
+
+
+@receiver(merging)
+def keep_looks(participant: Participant, into: Participant, **_: Any) -> None:
+    Access.objects.filter(participant=participant).update(participant=into)

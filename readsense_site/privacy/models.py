@@ -17,7 +17,7 @@ class Access(models.Model):
 
     viewer = models.ForeignKey(Person, models.SET_NULL, null=True, related_name="+")
     person = models.ForeignKey(Person, models.CASCADE, null=True, related_name="+")
-    enrolment = models.ForeignKey(Enrolment, models.CASCADE, null=True, related_name="+")
+    enrolment = models.ForeignKey(Enrolment, models.CASCADE, null=True, related_name="accesses")
     participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="+")
     course = models.ForeignKey(Course, models.CASCADE, null=True, related_name="+")
     study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")

@@ -83,7 +83,7 @@ def move(entry: Entry, target: Enrolment) -> None:
 def _absorb(source: Enrolment, target: Enrolment) -> None:
     """Two students turn out to be one. Where both have a row, such as an answer, the target's stays."""
     source.visits.update(revision=F("revision") + 1)  # So that the target's summaries are made again
-    for relation in Enrolment._meta.related_objects:
+    for relation in Enrolment._meta.related_objects:  # Rows whose related name is "+" are dropped
         if isinstance(relation, ManyToOneRel):
             rows = relation.related_model._default_manager.filter(**{relation.field.name: source})
             for pk in list(rows.values_list("pk", flat=True)):

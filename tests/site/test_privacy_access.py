@@ -4,12 +4,15 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from readsense_site.lab.participants import rename
 from readsense_site.people.api_tokens import replace_api_token
+from readsense_site.predictions.models import Sheet
 from readsense_site.privacy.access_log import logged_by
 from readsense_site.privacy.models import Access
+from readsense_site.rosters.accounts import connect
 from tests.lab_world import add_mapped, new_study
 from tests.profile_world import link
-from tests.roster_world import client_of
+from tests.roster_world import client_of, entry_of, import_file
 from tests.site.test_permissions import ROUTES, TABLES
 from tests.world import publish_reading, read, run_jobs
 
@@ -82,3 +85,23 @@ def test_a_student_sees_who_looked_at_them_once_an_hour_and_nothing_about_classm
         ("Instructor", "Fetched by a program", "Profile", "One person"),
         ("Researcher", "Viewed", "Recordings", "One person"),
     ]
+
+
+def test_the_log_and_imported_labels_follow_a_student_to_their_own_account(world):
+    import_file(world)
+    entry = entry_of("Ada Roe")
+    client_of(world.instructor).get(f"/courses/{world.course.pk}/students/{entry.enrolment_id}/")
+    sheet = Sheet.objects.create(course=world.course, name="Exam")
+    sheet.rows.create(enrolment=entry.enrolment, label=71, numbers={})
+    connect(entry, world.stranger)
+    looks = client_of(world.stranger).get(reverse("privacy:own"), {"personal": ""}).context["looks"]
+    assert [(look.who, look.what) for look in looks] == [("Instructor", "Reading results")]
+    assert sheet.rows.get().enrolment.person == world.stranger.person
+
+
+def test_the_log_outlasts_the_merging_of_two_participants(world):
+    add_mapped(study := new_study(world), "ann", "anne")
+    anne = study.participants.get(code="anne")
+    client_of(world.researcher).get(reverse("lab:gaze_recording", args=[study.pk, anne.recordings.get().pk]))
+    rename(anne, "ann", may_merge=True)
+    assert Access.objects.get().participant.code == "ann"
