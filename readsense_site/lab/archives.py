@@ -36,7 +36,7 @@ def is_archive(path: Path) -> bool:
 
 
 def unpack(upload: Upload, path: Path) -> None:
-    with _open(path) as archive, files.staged() as unclaimed:
+    with _open(path) as archive, files.staged(upload.study_id) as unclaimed:
         members = [info for info in archive.infolist() if not (info.is_dir() or is_clutter(info.filename))]
         _check_limits(upload, members)
         paths = unpacked_paths(upload.path, [clean_path(info.filename) for info in members])
@@ -101,7 +101,7 @@ def _check_limits(upload: Upload, members: list[zipfile.ZipInfo]) -> None:
 
 
 def _stage(
-    upload: Upload, archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str, unclaimed: set[str]
+    upload: Upload, archive: zipfile.ZipFile, info: zipfile.ZipInfo, path: str, unclaimed: files.Staged
 ) -> Upload:
     """A member that cannot be unpacked fails alone."""
     try:

@@ -1,55 +1,69 @@
-"""Stored files: where they go, how they leave with their rows, and how they are downloaded."""
+"""Stored files: where they go, how those without a row are cleared up, and how they are downloaded."""
 
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from typing import IO, Any, TypeVar
+from datetime import timedelta
+from typing import IO
 
+from django.apps import apps
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import models, transaction
-from django.db.models.signals import post_delete
 from django.http import FileResponse
+from django.utils import timezone
+
+from readsense_site.lab.models.files import LooseFiles, file_fields
+from readsense_site.web import storage
 
 BLOCK_BYTES = 2**20
-
-ModelType = TypeVar("ModelType", bound=type[models.Model])
-
-
-def store(study_id: int, content: IO[bytes]) -> str:
-    """The name for a `FileField`. It is random, since users' file names often name a person."""
-    file = content if isinstance(content, File) else File(content)
-    return default_storage.save(f"studies/{study_id}/{secrets.token_hex(16)}", file)
+LONGEST_STAGING = timedelta(days=1)
+NOTES_PER_SWEEP = 30_000  # SQLite takes no more parameters
 
 
-def discard(name: str | None) -> None:
-    """Delete a stored file once the current transaction has committed."""
-    if name:
-        transaction.on_commit(partial(default_storage.delete, name))
+class Staged(set[str]):
+    """Names of files that are stored ahead of their rows."""
+
+    def __init__(self, study_id: int) -> None:
+        self.prefix = f"studies/{study_id}/{secrets.token_hex(8)}"
+
+    def store(self, content: IO[bytes]) -> str:
+        """The name for a `FileField`. It is random, since users' file names often name a person."""
+        file = content if isinstance(content, File) else File(content)
+        self.add(name := default_storage.save(self.prefix + secrets.token_hex(8), file))
+        return name
 
 
 @contextmanager
-def staged() -> Iterator[set[str]]:
-    """Names of files stored ahead of their rows. Those still in the set at the end are deleted."""
-    names: set[str] = set()
+def staged(study_id: int) -> Iterator[Staged]:
+    """Files that are still in the set at the end are deleted."""
+    names = Staged(study_id)
+    note = LooseFiles.objects.create(
+        name=names.prefix, is_prefix=True, due_at=timezone.now() + LONGEST_STAGING
+    )
     try:
         yield names
     finally:
         for name in names:
             default_storage.delete(name)
+    note.delete()  # Not after an error, which may have left half a file
 
 
-def owns_files(model: ModelType) -> ModelType:
-    """A class decorator: a row's files are deleted with it, also in a cascade."""
-    post_delete.connect(_discard_files, model)
-    return model
+def delete_loose() -> None:
+    """Only what is noted: to delete every unknown file would empty a storage that met the wrong database."""
+    due = list(LooseFiles.objects.filter(due_at__lte=timezone.now()).order_by("due_at")[:NOTES_PER_SWEEP])
+    for note in due:
+        for name in _unowned(note.name) if note.is_prefix else [note.name]:
+            default_storage.delete(name)
+    LooseFiles.objects.filter(pk__in=[note.pk for note in due]).delete()
 
 
-def _discard_files(instance: models.Model, **_: Any) -> None:
-    for field in instance._meta.fields:
-        if isinstance(field, models.FileField):
-            discard(getattr(instance, field.name).name)
+def _unowned(prefix: str) -> set[str]:
+    names = {name for name in storage.names_in(prefix.rpartition("/")[0]) if name.startswith(prefix)}
+    for model in apps.get_models():
+        for field in file_fields(model):
+            rows = model._base_manager.filter(**{f"{field}__startswith": prefix})
+            names -= set(rows.values_list(field, flat=True))
+    return names
 
 
 def download(file: IO[bytes], name: str, content_type: str = "application/octet-stream") -> FileResponse:

@@ -18,6 +18,7 @@ from readsense_site.lab.access import recordings_of
 from readsense_site.lab.kinds import Found, Kind, MappingNeededError, Material, all_kinds
 from readsense_site.lab.mappings import columns_digest
 from readsense_site.lab.models import Recording, Upload
+from readsense_site.lab.models.files import discard
 from readsense_site.lab.models.studies import CODE_CHARACTERS
 from readsense_site.lab.participants import erase_again
 from readsense_site.lab.paths import is_by_product
@@ -129,8 +130,8 @@ def _keep_recordings(upload: Upload, kind: Kind, found: Sequence[Found], digest:
         raise InputError(f"The file holds more than {limits.FILE_RECORDINGS:,} recordings. Split it.")
     people = len({one.code for one in found})
     message = found[0].format + (f", {people:,} participants" if people > 1 else "")
-    with files.staged() as unclaimed:
-        names = [_store(upload, one, unclaimed) for one in found]
+    with files.staged(upload.study_id) as unclaimed:
+        names = [_store(one, unclaimed) for one in found]
         with transaction.atomic():
             if not _settle(upload, Upload.State.IMPORTED, message) or _is_set_aside_as_repeat(upload, digest):
                 return
@@ -138,11 +139,10 @@ def _keep_recordings(upload: Upload, kind: Kind, found: Sequence[Found], digest:
         unclaimed.clear()
 
 
-def _store(upload: Upload, found: Found, unclaimed: set[str]) -> str:
+def _store(found: Found, unclaimed: files.Staged) -> str:
     with tempfile.TemporaryFile() as content:
         found.save(content)
-        unclaimed.add(name := files.store(upload.study_id, content))
-    return name
+        return unclaimed.store(content)
 
 
 def _is_set_aside_as_repeat(upload: Upload, digest: str) -> bool:
@@ -155,7 +155,7 @@ def _is_set_aside_as_repeat(upload: Upload, digest: str) -> bool:
         upload.copies.add(twin.upload)
     Upload.objects.filter(pk__in=[other.pk for other in deleting.own_companions([upload])]).delete()
     upload.companions.clear()
-    files.discard(upload.file.name)
+    discard(upload.file.name)
     message = f"The same as {twin.upload or 'an earlier file'}, so nothing was added."
     Upload.objects.filter(pk=upload.pk).update(state=Upload.State.REPEAT, message=message, file="", table={})
     return True
@@ -170,7 +170,7 @@ def _replace_recordings(upload: Upload, kind: Kind, digest: str, stored: list[tu
         seen[code] += 1
         part = f"{code} {seen[code]}"
         if recording := earlier.pop((kind.name, part), None):
-            files.discard(recording.file.name)
+            discard(recording.file.name)
         else:
             participant, _ = study.participants.get_or_create(code=code)
             recording = Recording(participant=participant, upload=upload, kind=kind.name, part=part)

@@ -31,7 +31,7 @@ class Receipt:
 
 def receive(study: Study, sent: Iterable[tuple[str, Any]]) -> Receipt:
     """Store each path's content unchanged, and ask for it to be read."""
-    with files.staged() as unclaimed:
+    with files.staged(study.pk) as unclaimed:
         incoming = [stage(study, path, content, unclaimed) for path, content in _without_clutter(sent)]
         with transaction.atomic():
             receipt = admit(study, incoming)
@@ -57,7 +57,7 @@ def _without_clutter(sent: Iterable[tuple[str, Any]]) -> list[tuple[str, Any]]:
     return [(path, content) for name, content in sent if not is_clutter(path := clean_path(name))]
 
 
-def stage(study: Study, path: str, content: IO[bytes], unclaimed: set[str]) -> Upload:
+def stage(study: Study, path: str, content: IO[bytes], unclaimed: files.Staged) -> Upload:
     """An upload whose file is stored and whose row is not."""
     digest, size_bytes = hashlib.sha256(), 0
     content.seek(0)
@@ -65,7 +65,7 @@ def stage(study: Study, path: str, content: IO[bytes], unclaimed: set[str]) -> U
         digest.update(block)
         size_bytes += len(block)
     content.seek(0)
-    unclaimed.add(name := files.store(study.pk, content))
+    name = unclaimed.store(content)
     return Upload(study=study, path=path, file=name, size_bytes=size_bytes, sha256=digest.hexdigest())
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django.db import models
 
-from readsense_site.lab.files import owns_files
 from readsense_site.lab.models import Participant, Recording, Study
+from readsense_site.lab.models.files import owns_files
 
 NIRS = "nirs"
 

@@ -80,8 +80,8 @@ def convert(recording_id: int) -> None:
     if preparation.start_markers:
         message += f", {len(trials)} trial{pluralize(len(trials))}"
 
-    with files.staged() as unclaimed:
-        unclaimed.add(name := _store(recording, converted, outlines))
+    with files.staged(recording.participant.study_id) as unclaimed:
+        name = _store(converted, outlines, unclaimed)
         with transaction.atomic():
             if not finish(recording, message, flags):
                 return
@@ -108,14 +108,14 @@ def compile_kernels(_: int) -> None:
     trial_features(np.random.default_rng(0).normal(size=(3, TRIAL_SAMPLES)))
 
 
-def _store(recording: Recording, converted: Haemoglobin, outlines: np.ndarray) -> str:
+def _store(converted: Haemoglobin, outlines: np.ndarray, unclaimed: files.Staged) -> str:
     """An array for each pair, so that a page reads only the one that it shows."""
     arrays: dict[str, Any] = {"time_s": converted.time_s}
     for index in range(len(converted.pairs)):
         arrays |= {f"series{index}": converted.micromolar[index], f"outlines{index}": outlines[index]}
     with tempfile.TemporaryFile() as content:
         np.savez(content, **arrays)
-        return files.store(recording.participant.study_id, content)
+        return unclaimed.store(content)
 
 
 def pairs_of(signals: Signals) -> list[str]:

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
+from readsense_site.lab.files import delete_loose
 from readsense_site.predictions.models import Application, Estimate, Predictor, State
 from readsense_site.predictions.sources import BEHAVIOUR, TRAJECTORIES
 from readsense_site.predictions.training import apply_again, train_again
@@ -34,6 +35,7 @@ def expire(_key: int) -> None:
     ):
         _expire_some(course_id, cutoff)
         return
+    delete_loose()
     Access.objects.filter(at__lt=cutoff).delete()
     Session.objects.filter(expire_date__lt=now).delete()
     MailedLink.objects.filter(expires_at__lt=now).delete()

@@ -99,6 +99,7 @@ TABLES: dict[str, Personal | Impersonal] = {
     "lab.ErasedCode": impersonal(
         "The digest of an erased code, which stops an unread file from restoring it"
     ),
+    "lab.LooseFiles": impersonal("The random names of files that are to be deleted"),
     "lab.Mapping": STUDY_MATERIAL,
     "lab.WordBoxes": impersonal("Where words were. A participant's own copy goes with them"),
     "lab.Picture": impersonal("A picture of a text. A participant's own copy goes with them"),

@@ -64,9 +64,9 @@ def _text(stimulus: Stimulus) -> "gaze.Stimulus":
 def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", shown: list[Stimulus]) -> None:
     result = _result(signal, analysis)
     rows = _storable(analysis.trials.drop("participant").to_dicts())
-    with tempfile.TemporaryFile() as content, files.staged() as unclaimed:
+    with tempfile.TemporaryFile() as content, files.staged(recording.participant.study_id) as unclaimed:
         result_file.write(analysis, signal.unit, content)
-        unclaimed.add(name := files.store(recording.participant.study_id, content))
+        name = unclaimed.store(content)
         with transaction.atomic():
             if not finish(recording, _summary(result), _flags(analysis)):
                 return

@@ -1,3 +1,4 @@
+from readsense_site.lab.models.files import LooseFiles
 from readsense_site.lab.models.gaze import GazeResult, Picture, Stimulus, Trial, WordBoxes
 from readsense_site.lab.models.studies import (
     ErasedCode,
@@ -12,6 +13,7 @@ from readsense_site.lab.models.studies import (
 __all__ = [
     "ErasedCode",
     "GazeResult",
+    "LooseFiles",
     "Mapping",
     "Participant",
     "Picture",

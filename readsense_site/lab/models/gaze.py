@@ -4,7 +4,7 @@ import re
 
 from django.db import models
 
-from readsense_site.lab.files import owns_files
+from readsense_site.lab.models.files import owns_files
 from readsense_site.lab.models.studies import PATH_CHARACTERS, Recording, Study, Upload
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db import models
 
-from readsense_site.lab.files import owns_files
+from readsense_site.lab.models.files import owns_files
 from readsense_site.people.models import Invitation, Person
 
 CODE_CHARACTERS = 100
