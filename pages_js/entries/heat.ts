@@ -18,7 +18,10 @@ const part = <Kind extends HTMLElement>(selector: string) => panel?.querySelecto
 
 function fitFrame(frame: HTMLIFrameElement): void {
   const roomPx = part(".document").clientWidth;
-  const scale = roomPx < LEAST_SCALED_WIDTH_PX ? 1 : Math.min(1, roomPx / Number(frame.dataset.width));
+  // Slides are made for one width, so they are shrunk on any screen.
+  const reflows =
+    roomPx < LEAST_SCALED_WIDTH_PX && !frame.contentDocument?.querySelector("[data-readsense-unfolded]");
+  const scale = reflows ? 1 : Math.min(1, roomPx / Number(frame.dataset.width));
   frame.style.cssText = `width: ${100 / scale}%; height: ${100 / scale}%; transform: scale(${scale})`;
 }
 

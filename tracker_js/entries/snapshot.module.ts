@@ -3,6 +3,7 @@ import type { Consent } from "../consent/consent";
 import { type Block, findBlocks } from "../page/blocks";
 import { copyPage } from "../snapshot/copy";
 import { pageCss } from "../snapshot/css";
+import { UNFOLDED_CSS } from "../snapshot/slides";
 import { pageName } from "../tag";
 
 const MAX_BLOCKS = 5_000;
@@ -39,7 +40,7 @@ export async function sendSnapshot(consent: Consent): Promise<string> {
       text: block.text,
     })),
     html: await copyPage(blocks),
-    css: await pageCss(),
+    css: (await pageCss()) + UNFOLDED_CSS,
   };
   if (new Blob([JSON.stringify(snapshot)]).size > MAX_BYTES - 1024) {
     throw new Error("With its pictures, this page is larger than the 16 MiB that a snapshot may be.");

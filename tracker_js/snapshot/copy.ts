@@ -2,6 +2,7 @@
 import type { Block } from "../page/blocks";
 import { isElement, isText, PRIVATE } from "../page/markup";
 import { embedCssUrls, embedPicture, greyBox, redraw } from "./assets";
+import { unfoldSlides } from "./slides";
 
 const MARK = "data-readsense-block";
 const LEFT_OUT = "script,style,link,meta,base,noscript,template,source,track,audio,input[type=hidden]";
@@ -80,6 +81,7 @@ export async function copyPage(blocks: Block[]): Promise<string> {
   }
 
   copyChildren(document.body, inert.body);
+  unfoldSlides(blocks, copies);
   for (const { element, run, key } of blocks) {
     let marked = copies.get(element) as Element | undefined;
     if (run || element === document.body) {
