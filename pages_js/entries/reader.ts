@@ -1,5 +1,6 @@
 // The reader, templates/readings/read.html: a PDF is shown as pages or as large text, as last chosen.
 const CHOICE = "readsense:layout";
+const TOO_NARROW_FOR_PAGES = "(max-width: 40rem)";
 
 const choices = [...document.querySelectorAll<HTMLInputElement>("[name=layout]")];
 
@@ -13,8 +14,10 @@ for (const choice of choices) {
     localStorage.setItem(CHOICE, choice.value);
   });
 }
+const wanted = localStorage.getItem(CHOICE) ?? (matchMedia(TOO_NARROW_FOR_PAGES).matches ? "text" : "pages");
 for (const choice of choices) {
-  if (choice.checked || choice.value !== localStorage.getItem(CHOICE)) continue;
-  choice.click();
+  if (choice.checked || choice.value !== wanted) continue;
+  choice.checked = true;
+  show(wanted);
   document.querySelector(":target")?.scrollIntoView();
 }

@@ -16,6 +16,7 @@ class Listing:
     page: Page
     search: str
     sort: str  # A field's name, after a minus sign if it descends
+    page_key: str = "page"  # In the query string
 
 
 def folded(text: str) -> str:

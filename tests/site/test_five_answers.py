@@ -69,7 +69,7 @@ def test_the_first_screen_tells_readers_apart_and_counts_no_data_apart(world, pa
     }
     assert reasons(world, page) == {
         "Ann": "Got 1 of 1 wrong.",
-        "Bo": "Felt sure, but got 1 of 1 wrong. Spent 8 s on a reading of 2 min 0 s.",
+        "Bo": "Felt sure, but got 1 of 1 wrong. Spent 8 s on a reading of 2 min.",
         "Cy": "Said “I gave up”. Got 1 of 1 wrong. Stopped 25% of the way through.",
         "Di": "Felt sure, but got 1 of 1 wrong.",
     }

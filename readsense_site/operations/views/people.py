@@ -10,6 +10,7 @@ from readsense_site.operations.forms import InvitationForm, RolesForm
 from readsense_site.people.accounts import SignedInRequest, administrators_only
 from readsense_site.people.models import Person, User
 from readsense_site.people.roles import roles_of
+from readsense_site.web.listing import Listing
 
 PER_PAGE = 50
 GROUPS = {
@@ -30,9 +31,8 @@ def everyone(request: SignedInRequest) -> HttpResponse:
     ids = accounts.matching(people, search) if search else people.values_list("pk", flat=True)
     page = Paginator(ids, PER_PAGE).get_page(request.GET.get("page"))
     context = {
-        "listing": {"page": page},
+        "listing": Listing(page, search, ""),
         "people": accounts.everyone().filter(pk__in=list(page)).select_related("user"),
-        "search": search,
         "group": group,
         "groups": {key: label for key, (label, _) in GROUPS.items()},
     }

@@ -19,6 +19,7 @@ from readsense_site.predictions.forms import ColumnsForm
 from readsense_site.predictions.places import Place, student_key
 from readsense_site.predictions.views.frame import frame, in_place
 from readsense_site.web.limits import body_limit
+from readsense_site.web.listing import Listing
 
 PATHS_PER_PAGE = 24
 
@@ -82,7 +83,7 @@ def label_paths(request: SignedInRequest, place: Place) -> HttpResponse:
     ]
     context = {
         "paths": paths,
-        "listing": {"page": page},
+        "listing": Listing(page, "", ""),
         "classes": labels.class_names(course),
         "labelled": sum(bool(visit.class_name) for visit in visits),
     }

@@ -10,6 +10,7 @@ from readsense_site.courses.consent import keeping_period
 from readsense_site.privacy.access_report import described, looks_at
 from readsense_site.privacy.erasure import duties_of
 from readsense_site.privacy.subjects import Subject
+from readsense_site.web.listing import Listing
 
 LOOKS_PER_PAGE = 15
 CONFIRMATION = "erase"
@@ -25,7 +26,7 @@ def overview(request: HttpRequest, subject: Subject) -> dict[str, Any]:
         "enrolments": enrolments.order_by("course__title"),
         "period": keeping_period(),
         "duties": duties_of(subject.person),
-        "listing": {"page": page},
+        "listing": Listing(page, "", ""),
         "looks": [described(access) for access in page],
         "only_personal": only_personal,
     }

@@ -121,4 +121,5 @@ def enter(request: HttpRequest, entry: Entry, account: User | None, path: str) -
         auth.login(request, accounts.course_only_user(entry), settings.AUTHENTICATION_BACKENDS[0])
         request.session.set_expiry(0)  # Many read on shared computers
     request.session.pop("roster_proof", None)
-    return redirect(path or reverse("dashboards:course", args=[entry.enrolment.course_id]))
+    course = reverse("dashboards:course", args=[entry.enrolment.course_id])
+    return redirect(course if path in ("", "/") else path)

@@ -1,13 +1,16 @@
 """Tags and filters that every template has."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import template
 from django.conf import settings
+from django.core.paginator import Paginator
 from django.urls import reverse
 from django.utils.html import format_html
 
 from readsense_site.web.charts import Figure
+from readsense_site.web.listing import Listing
 
 register = template.Library()
 
@@ -24,10 +27,14 @@ def copyable(label: str, text: str) -> dict[str, str]:
 
 
 @register.simple_tag(takes_context=True)
-def tab(context: template.RequestContext, label: str, route: str, *arguments: object) -> str:
-    url = reverse(route, args=arguments)
-    current = "page" if context.request.path == url else "false"
-    return format_html('<a href="{}" aria-current="{}">{}</a>', url, current, label)
+def tab(context: template.RequestContext, label: str, route: str, *arguments: object, holds: str = "") -> str:
+    """`holds` names the other routes, or whole namespaces, whose pages lie under this tab."""
+    match = context.request.resolver_match
+    here = {match.view_name, match.namespace} if match else set()
+    current = "page" if route in here else "true" if here & set(holds.split()) else "false"
+    return format_html(
+        '<a href="{}" aria-current="{}">{}</a>', reverse(route, args=arguments), current, label
+    )
 
 
 @register.simple_tag(takes_context=True)
@@ -38,17 +45,39 @@ def column(context: template.RequestContext, label: str, field: str, align: str 
     query.pop("page", None)
     query["sort"] = f"-{field}" if sort == field else field
     order = {field: "ascending", f"-{field}": "descending"}.get(sort, "none")
-    heading = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}">{}</a></th>'
+    heading = '<th scope="col" class="{}" aria-sort="{}"><a href="?{}#page-list">{}</a></th>'
     return format_html(heading, align, order, query.urlencode(), label)
 
 
 @register.simple_block_tag(takes_context=True)
 def listed(
-    context: template.Context, content: str, heading: str, style: str = "", search: bool = True
+    context: template.Context,
+    content: str,
+    heading: str,
+    style: str = "",
+    search: bool = True,
+    csv: str = "",
+    live: str = "",
 ) -> str:
-    """Around the head and body of a table of the page's `listing`: its heading, search box and pager."""
-    with context.push(table=content, heading=heading, style=style, may_search=search):
+    """Around the head and body of a table of the page's `listing`: its heading, search box and pager.
+
+    `live` names the table as a live part. The search box stays outside it, so that typing is not lost.
+    """
+    with context.push(table=content, heading=heading, style=style, may_search=search, csv=csv, live=live):
         return template.Engine.get_default().get_template("web/listed.html").render(context)
+
+
+@register.simple_tag(takes_context=True)
+def second_listing(context: template.RequestContext, rows: Sequence[Any], key: str, per_page: int) -> Listing:
+    """Pages `rows` by a query parameter of their own, so that the page's main listing keeps its place."""
+    return Listing(Paginator(rows, per_page).get_page(context.request.GET.get(key)), "", "", key)
+
+
+@register.simple_tag(takes_context=True)
+def page_link(context: template.RequestContext, number: int) -> str:
+    key, query = context["listing"].page_key, context.request.GET.copy()
+    query[key] = str(number)
+    return f"?{query.urlencode()}#{key}-list"
 
 
 @register.simple_tag
@@ -68,7 +97,9 @@ def duration(seconds: float | None) -> str:
     minutes, seconds = divmod(round(seconds), 60)
     if minutes >= 60:
         return f"{minutes // 60}\xa0h\xa0{minutes % 60}\xa0min"
-    return f"{minutes}\xa0min\xa0{seconds}\xa0s" if minutes else f"{seconds}\xa0s"
+    if minutes:
+        return f"{minutes}\xa0min\xa0{seconds}\xa0s" if seconds else f"{minutes}\xa0min"
+    return f"{seconds}\xa0s"
 
 
 @register.filter
