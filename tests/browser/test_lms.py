@@ -7,7 +7,7 @@ from benchmarks.harness import chromium_path
 from benchmarks.site import eventually
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.tracking.models import Visit
-from tests.browser.test_demo import AXE, SERIOUS_FAULTS
+from tests.browser.accessibility import check_route, faults
 from tests.lms import ADA, BEN, CY, TEACHER, Click, running_lms
 
 # Over the size that needs no sender's credentials
@@ -25,14 +25,11 @@ def framed(tab, lms, url):
 
 def opened_in_new_tab(tab, lms, click):
     frame = framed(tab, lms, lms.login_url(click))
+    frame.get_by_role("button", name="Open in a new tab").wait_for()
+    check_route("lti:login", tab.frames[1])
     with tab.context.expect_page() as opened:
         press(frame, "Open in a new tab")
     return opened.value
-
-
-def faults(frame):
-    frame.evaluate(AXE)
-    return frame.evaluate(SERIOUS_FAULTS)
 
 
 @pytest.fixture
@@ -65,6 +62,7 @@ def test_from_registration_to_a_students_reading_under_their_name(site, world, l
     assert faults(tab) == []
     frame = framed(tab, lms, lms.registration_url(link))
     expect(tab.frame_locator("#probe").locator("body")).to_have_text(f"cookies {cookies}", timeout=30_000)
+    check_route("lti:register", tab.frames[1])
     press(frame, "Register")
     frame.get_by_role("button", name="Finish").wait_for()
     tab.frames[1].wait_for_load_state()
@@ -73,12 +71,14 @@ def test_from_registration_to_a_students_reading_under_their_name(site, world, l
     tab.context.clear_cookies()
 
     frame = framed(tab, lms, lms.login_url(Click(TEACHER, is_choosing=True)))
+    frame.get_by_role("button", name="Make a new ReadSense course").wait_for()
+    check_route("lti:arrive", tab.frames[1])
     press(frame, "Make a new ReadSense course")
     file = {"name": "tides.md", "mimeType": "text/markdown", "buffer": READING.encode()}
     frame.get_by_label("File").set_input_files(file)
     press(frame, "Upload")
     frame.get_by_role("button", name="Choose Tides").wait_for()
-    assert faults(tab.frames[1]) == []
+    check_route("lti:choose", tab.frames[1])
     press(frame, "Choose Tides")
     frame.get_by_text("Added Tides").wait_for()
     assert not [cookie for cookie in tab.context.cookies() if cookie["name"] != "probe"]
@@ -108,5 +108,6 @@ def test_from_registration_to_a_students_reading_under_their_name(site, world, l
 
     frame = framed(tab, lms, lms.login_url(Click(TEACHER, is_choosing=True, lifetime_s=-300)))
     frame.get_by_text("This launch has expired").wait_for()
+    check_route("lti:launch", tab.frames[1])
     with tab.expect_console_message(lambda message: "frame-ancestors" in message.text):
         framed(tab, lms, f"{site.url}/accounts/login/")

@@ -83,7 +83,7 @@ def test_an_instructor_sets_up_a_course_and_watches_a_new_student_read(site, wor
         student.get_by_label("Full name").fill("Robin Reader")
         student.get_by_label("Email").fill("robin@example.org")
         student.get_by_label("Password").fill("long and unusual")
-        press(student, "Sign Up")
+        press(student, "Create account")
         press(student, "Join")
         student.goto(host.url("notes.html"))
         sign_in_from_snippet(student)
@@ -168,6 +168,11 @@ def test_human_movement_on_a_real_page_warms_the_right_blocks(site, world, new_t
     )
     assert warm[0] in hovered
     expect(instructor.frame_locator("iframe").locator(HEAT).first).to_be_attached()
+    if "deck" in name:
+        slides = instructor.frame_locator("iframe").locator("section:has(> h2[data-readsense-block])")
+        tops = [slide.bounding_box()["y"] for slide in slides.all()]
+        assert len(tops) > 10
+        assert tops == sorted(set(tops))
     follow(instructor, "Plain text")
     expect(instructor.locator(f".outline {HEAT}").first).to_be_attached()
 

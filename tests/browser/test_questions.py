@@ -11,6 +11,7 @@ from readsense_site.courses.snapshots import accept
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.questions.models import Answer
 from readsense_site.tracking.models import Visit
+from tests.browser.accessibility import AXE
 from tests.browser.snippet.fixtures import PHONE, button, until
 from tests.site.classroom import SUBJECTS, ask, paragraph
 from tests.world import agree
@@ -18,7 +19,6 @@ from tests.world import agree
 pytest_plugins = ["tests.browser.snippet.fixtures"]
 
 NOT_RECORDING = "ReadSense: Not recording"
-AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
 SNIPPET_GUIDE = (ROOT / "docs/snippet.md").read_text(encoding="utf-8")
 VIEWPORT = '<meta name="viewport" content="width=device-width, initial-scale=1">'
 TEXT = "".join(f"<p>{paragraph(subject)}</p>{'<hr>' * 50}" for subject in SUBJECTS)

@@ -11,7 +11,7 @@ from readsense_site.readings.models import Reading
 from readsense_site.readings.publishing import publish
 from readsense_site.readings.uploads import submit
 from readsense_site.tracking.models import Visit
-from tests.browser.test_demo import AXE, SERIOUS_FAULTS
+from tests.browser.accessibility import faults
 from tests.world import agree, read
 
 PHONE = {"viewport": {"width": 390, "height": 800}, "is_mobile": True, "has_touch": True}
@@ -49,12 +49,6 @@ def recording_with(wanted):
         return recording if recording and wanted(recording) else None
 
     return eventually(probe)
-
-
-def faults(tab):
-    tab.evaluate(AXE)
-    is_wide = tab.evaluate("document.documentElement.scrollWidth") > tab.viewport_size["width"]
-    return tab.evaluate(SERIOUS_FAULTS) + ["wider than the screen"] * is_wide
 
 
 def test_an_uploaded_pdf_reaches_a_newcomer_and_the_pointer_lands_on_the_printed_word(
@@ -100,7 +94,7 @@ def test_an_uploaded_pdf_reaches_a_newcomer_and_the_pointer_lands_on_the_printed
     assert student.evaluate("getSelection().toString()") == stored[1].text.split()[0]
 
 
-def test_a_phone_opens_a_book_at_a_paragraph_and_can_have_large_text(site, world, browser, open_tab):
+def test_a_phone_opens_a_book_at_a_paragraph_in_large_text_and_can_have_pages(site, world, browser, open_tab):
     reading = hosted(world, book(browser, 30))
     block = reading.versions.get().blocks()[-3]
     phone = open_tab(agree(world.enrolment).person.user, **PHONE)
@@ -108,14 +102,17 @@ def test_a_phone_opens_a_book_at_a_paragraph_and_can_have_large_text(site, world
     phone.on("request", lambda request: request.url.endswith(".webp") and pictures.append(request.url))
     phone.goto(site.url + Reading.url_of(block))
     paragraph = phone.locator(f"#{block.author_id}")
-    eventually(lambda: 0 < paragraph.bounding_box()["y"] < 800 and any("page-30" in url for url in pictures))
-    assert not any("page-15" in url for url in pictures)
-
-    phone.get_by_text("Large text").tap()
-    phone.reload()
+    eventually(lambda: 0 <= paragraph.bounding_box()["y"] < 800)
     assert phone.get_by_label("Large text").is_checked()
     assert paragraph.evaluate("(element) => getComputedStyle(element).fontSize") == "18px"
     assert paragraph.inner_text() == block.text
+
+    phone.get_by_text("Pages", exact=True).tap()
+    phone.goto("about:blank")
+    phone.goto(site.url + Reading.url_of(block))
+    eventually(lambda: 0 < paragraph.bounding_box()["y"] < 800 and any("page-30" in url for url in pictures))
+    assert phone.get_by_label("Pages").is_checked()
+    assert not any("page-15" in url for url in pictures)
 
 
 def test_heat_is_drawn_over_the_pages_near_the_view(site, world, browser, open_tab):

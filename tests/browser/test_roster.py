@@ -2,6 +2,8 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from readsense_site.people.accounts import sign_in_link
+from readsense_site.rosters.models import Entry, MailedLink
+from tests.browser.accessibility import check_route
 from tests.roster_world import CLASS_LIST
 from tests.world import COURSE_SITE
 
@@ -26,3 +28,11 @@ def test_a_listed_student_signs_in_to_the_pop_up_by_code_and_sees_their_score(si
     expect(student.get_by_role("heading", name="Continue as Ada Roe?")).to_be_visible()
     student.goto(site.url + reverse("dashboards:course", args=[world.course.pk]))
     expect(student.get_by_role("row", name="Essay 17 of 20")).to_be_visible()
+
+    Entry.objects.update(address="ada@example.org")
+    link = MailedLink.objects.create(address="ada@example.org")
+    student.goto(site.url + reverse("rosters:open_link", args=[link.code]))
+    check_route("rosters:open_link", student)
+    student.get_by_role("button", name="Use an account with a password").click()
+    student.get_by_role("button", name="Create an account").wait_for()
+    check_route("rosters:finish", student)

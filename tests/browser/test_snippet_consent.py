@@ -7,17 +7,16 @@ import jwt
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.harness import ROOT
 from readsense_site.courses.models import Enrolment, Snapshot
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.tracking import models
+from tests.browser.accessibility import AXE
 from tests.browser.snippet.fixtures import PHONE, all_points, button, stored_visits, until
 from tests.world import agree
 
 pytest_plugins = ["tests.browser.snippet.fixtures"]
 
 RECORDING, NOT_RECORDING = "ReadSense: Recording", "ReadSense: Not recording"
-AXE = (ROOT / "node_modules/axe-core/axe.min.js").read_text(encoding="utf-8")
 
 
 def stored(page):
