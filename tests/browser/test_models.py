@@ -41,7 +41,7 @@ def test_from_choosing_through_training_and_the_report_to_applying(site, world, 
 
     import_features("later.csv", feature_table(5, "N"))
     go("Reading ability: score")
-    page.get_by_label("Apply it to new people in").select_option(label="Features in later.csv (Reading)")
+    page.get_by_label("Apply it to the people in").select_option(label="Features in later.csv (Reading)")
     press("Apply")
     expect(page.get_by_text("5 people have")).to_be_visible(timeout=PATIENCE_MS)
     expect(page.get_by_role("row", name="N03")).to_contain_text("New")

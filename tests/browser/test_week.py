@@ -122,7 +122,10 @@ def test_the_first_screen_tells_three_readers_apart_and_never_shows_a_fourth_as_
     bo.evaluate(SCROLL_THROUGH, [800, 150, 150, 150, 150, 1000])
     assert rate_and_answer(bo, "everything", "The wind", "In spring") == "You got 0 of 2 right"
 
-    cy = arrive(new_tab(screen=PHONE), link, codes["Cy Mobile"], "Agree")
+    phone = new_tab(screen=PHONE)
+    # As large text, so short a reading would fit on one screen.
+    phone.add_init_script('localStorage.setItem("readsense:layout", "pages")')
+    cy = arrive(phone, link, codes["Cy Mobile"], "Agree")
     cy.evaluate(SCROLL_THROUGH, [4000])
     assert rate_and_answer(cy, "gave up", "The moon", "In spring") == "You got 1 of 2 right"
 
