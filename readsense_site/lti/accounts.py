@@ -10,13 +10,14 @@ from django.contrib.auth.hashers import make_password
 from django.db import transaction
 
 from readsense_site.lti.messages import Participant
+from readsense_site.lti.models import ISSUER_PREFIX, ErasedSubject, digest_of
 from readsense_site.people.accounts import person_known_as
 from readsense_site.people.models import LMS_ADDRESS_ENDING, User
 
 
 def identity_issuer(issuer: str) -> str:
     """Set apart from rosters, host sites and single sign-on, whatever a platform calls itself."""
-    return f"lti:{issuer}"
+    return f"{ISSUER_PREFIX}{issuer}"
 
 
 def known_account(issuer: str, subject: str) -> User | None:
@@ -26,9 +27,21 @@ def known_account(issuer: str, subject: str) -> User | None:
     ).first()
 
 
-@transaction.atomic
 def account_of(issuer: str, participant: Participant) -> User:
+    return _made_or_renamed(known_account(issuer, participant.subject), issuer, participant)
+
+
+def listed_account_of(issuer: str, participant: Participant) -> User | None:
+    """For a name on a class list. None for someone who was erased, and has not been here since."""
     user = known_account(issuer, participant.subject)
+    digest = digest_of(identity_issuer(issuer), participant.subject)
+    if user is None and ErasedSubject.objects.filter(digest=digest).exists():
+        return None
+    return _made_or_renamed(user, issuer, participant)
+
+
+@transaction.atomic
+def _made_or_renamed(user: User | None, issuer: str, participant: Participant) -> User:
     if user is None:
         user, _ = User.objects.get_or_create(
             person=person_known_as(identity_issuer(issuer), participant.subject, participant.name),

@@ -3,6 +3,7 @@
 Its tables of users and courses stay empty: they would hold a second copy of every name and address.
 """
 
+from hashlib import sha256
 from typing import Any
 
 from django.db import models, transaction
@@ -11,7 +12,9 @@ from django.dispatch import receiver
 from lti_tool.models import LtiDeployment, LtiRegistration
 
 from readsense_site.courses.models import TITLE_CHARACTERS, Course, Enrolment, Page
-from readsense_site.people.models import Invitation, Person, User, new_code
+from readsense_site.people.models import Invitation, Person, User, erasing, new_code
+
+ISSUER_PREFIX = "lti:"
 
 
 class Platform(LtiRegistration):
@@ -92,6 +95,25 @@ def forget_if_never_seen(instance: Member, **_: Any) -> None:
     """Someone who was only ever a name on a class list goes with their last course."""
     unseen = Person.objects.filter(enrolments=None, user__last_login=None, user__lms_launches=None)
     transaction.on_commit(unseen.filter(pk=instance.enrolment.person_id).delete)
+
+
+class ErasedSubject(models.Model):
+    """Stops a sync from bringing back someone who was erased. Only a launch of their own does that."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.digest
+
+
+def digest_of(identity_issuer: str, subject: str) -> str:
+    return sha256(f"{identity_issuer}\n{subject}".encode()).hexdigest()
+
+
+@receiver(erasing)
+def keep_out_of_syncs(person: Person, **_: Any) -> None:
+    for identity in person.identities.filter(issuer__startswith=ISSUER_PREFIX):
+        ErasedSubject.objects.get_or_create(digest=digest_of(identity.issuer, identity.subject))
 
 
 class Link(models.Model):

@@ -83,7 +83,8 @@ def apply(course: Course, issuer: str, participants: list[Participant], listed_a
                 if each.subject not in newer:
                     # A student who has an account of their own is asked at their first launch.
                     with suppress(enrolling.EarlierPlaceError), transaction.atomic():
-                        enrolling.admit(roster, accounts.account_of(issuer, each), each, listed_at)
+                        if user := accounts.listed_account_of(issuer, each):
+                            enrolling.admit(roster, user, each, listed_at)
     for subject in known.keys() - {each.subject for each in participants}:
         if not known[subject].has_left:
             with transaction.atomic():

@@ -4,12 +4,16 @@ from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models, transaction
+from django.dispatch import Signal
 from django.utils import timezone
 
 NAME_CHARACTERS = 150
 OIDC_ISSUER = "oidc:"  # Before the issuer of a single sign-on identity
 LMS_ADDRESS_ENDING = "@lms.invalid"  # Of the placeholder that an account from an LMS has
 INVITATION_LIFETIME = timedelta(days=7)
+
+# Sent with `person` at the start of their erasure, in its transaction.
+erasing = Signal()
 
 
 def new_secret() -> str:

@@ -12,7 +12,7 @@ from readsense_site.courses.models import Course, Enrolment, Role
 from readsense_site.lab import participants
 from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
-from readsense_site.people.models import Identity, Person, User
+from readsense_site.people.models import Identity, Person, User, erasing
 from readsense_site.privacy import inventory, notices, shared_rows
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.visits import delete_visits
@@ -72,6 +72,8 @@ def _erase(person_id: int, administrator: Person | None) -> Duties:
         for entry in subject.unproven_entries:
             set_apart(entry)
     duties = duties_of(person)
+    if not duties:
+        erasing.send(Person, person=person)
     leaving = [each for each in subject.enrolments if each.course not in duties.courses]
     for model, table in [] if duties else inventory.personal():
         if not (table.goes_with or table.is_erased_by_cascade(model)):

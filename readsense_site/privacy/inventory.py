@@ -148,6 +148,7 @@ TABLES: dict[str, Personal | Impersonal] = {
     "lti.Platform": LMS_SETTINGS,
     "lti.RegistrationLink": INVITATION,
     "lti.UsedNonce": impersonal("Random numbers that stop a launch from being used twice"),
+    "lti.ErasedSubject": impersonal("The digest of an erased LMS id, which stops a sync from restoring it"),
     "lti.Context": LMS_SETTINGS,
     "lti.Link": LMS_SETTINGS,
     "lti.Launch": owned("user__person", "What the LMS said at a sign-in, kept briefly", hidden=["code"]),

@@ -14,6 +14,7 @@ from readsense_site.lti.configuration import ROSTER_SCOPE
 from readsense_site.lti.models import Context
 from readsense_site.people.models import Person
 from readsense_site.predictions.models import Sheet
+from readsense_site.privacy.erasure import erase
 from readsense_site.rosters import accounts, importing
 from readsense_site.rosters.models import Entry
 from tests.lms import ADA, BEN, CLAIM, CY, INSTRUCTOR, TEACHER, member, running_lms
@@ -39,6 +40,17 @@ def import_roster(course, text):
 
 def place_of(response, course):
     return course.enrolments.get(person=response.wsgi_request.user.person)
+
+
+def test_a_sync_leaves_out_someone_who_was_erased_until_they_come_back_themselves(lms, course):
+    run_sync(lms, TEACHER, ADA, BEN)
+    erase(Person.objects.get(name="Ada Lindqvist").pk)
+    assert run_sync(lms, TEACHER, ADA, BEN) == ""
+    assert [name for name, _ in places(course)] == ["Ben Ito", "Tess Okoye"]
+    assert not Person.objects.filter(name="Ada Lindqvist").exists()
+    place = place_of(lms.open(ADA), course)
+    run_sync(lms, TEACHER, ADA, BEN)
+    assert not course.enrolments.get(pk=place.pk).lms_member.has_left
 
 
 def test_a_sync_follows_pages_outlives_its_token_and_asks_for_no_grades(lms, course):
