@@ -74,6 +74,10 @@ class Examples:
             Sheet.objects.create(name="Empty", **place)
         gaze.erasure_notices.create(code="P0", is_erased=True)
         Claim.objects.create(link=course.admissions.get(study=gaze).links.all()[2])
+        pilot = Study.objects.create(title="Pilot")
+        unconfirmed = course.admissions.create(study=pilot).links.create(
+            participant=pilot.participants.create(code="P1"), enrolment=student
+        )
         Platform.objects.create(name="An LMS")
         Member.objects.create(enrolment=student, confirmed_at=timezone.now(), has_left=True)
         self.values: dict[str, list[Any]] = {
@@ -83,6 +87,7 @@ class Examples:
             "member_id": [spare.pk],
             "person_id": [colleague.pk, student.person_id],
             "key": [reader_key(enrol(course, Person.objects.create(is_simulated=True), Role.ANONYMOUS))],
+            "link_id": [student.lab_links.earliest("pk").pk, unconfirmed.pk],
             "job_id": [0],
             "visit_id": [student.visits.get(page=page).pk],
             "question_id": [page.questions.earliest("pk").pk],
@@ -100,7 +105,7 @@ class Examples:
             "recording_id": [
                 Recording.objects.filter(participant__study=each)[1].pk for each in (gaze, nirs)
             ],
-            "trial_id": [trials_of([student.lab_links.all()[0].participant_id])[0].pk],
+            "trial_id": [trials_of([student.lab_links.earliest("pk").participant_id])[0].pk],
             "model_id": list(Predictor.objects.order_by("-pk").values_list("pk", flat=True)),
             "application_id": list(Application.objects.values_list("pk", flat=True)),
             "estimate_id": [Estimate.objects.filter(path__isnull=False).earliest("pk").pk],
