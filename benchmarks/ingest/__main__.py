@@ -32,8 +32,8 @@ def main() -> None:
     parser.add_argument(
         "--drain",
         choices=["due", "hurried", "none"],
-        default="due",
-        help="after the load, wait for jobs as they fall due (default), make all due now, or leave them",
+        default="hurried",
+        help="after the load, wait for jobs as they fall due, make all due now (default), or leave them",
     )
     parser.add_argument("--data", help="not used: the students are simulated")
     options = parser.parse_args()
