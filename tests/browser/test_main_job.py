@@ -12,6 +12,7 @@ from benchmarks.tracker.pages import course_site, snippet_tag
 from benchmarks.tracker.replay import read_trial, replay
 from readsense_site.jobs.models import Job
 from readsense_site.tracking.tokens import issue_token
+from tests.browser.signing_in import sign_in_from_snippet
 from tests.world import agree
 
 expect.set_options(timeout=60_000)
@@ -47,12 +48,6 @@ def follow(tab, name):
 
 def wait_until_recording(tab):
     tab.get_by_role("button", name="ReadSense: Recording").wait_for()
-
-
-def sign_in_from_snippet(tab):
-    with tab.expect_popup() as opened:
-        press(tab, "Sign in to ReadSense")
-    press(opened.value, "Continue")
 
 
 def take_snapshot(tab):

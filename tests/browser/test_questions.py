@@ -12,6 +12,7 @@ from readsense_site.people.accounts import sign_in_link
 from readsense_site.questions.models import Answer
 from readsense_site.tracking.models import Visit
 from tests.browser.accessibility import AXE
+from tests.browser.signing_in import sign_in_from_snippet
 from tests.browser.snippet.fixtures import PHONE, button, until
 from tests.site.classroom import SUBJECTS, ask, paragraph
 from tests.world import agree
@@ -87,9 +88,7 @@ def test_a_stranger_signs_in_from_the_questions_without_being_recorded(reader, w
     reader.open("notes.html", tab, NOT_RECORDING)
     button(tab, "No thanks").click()
     button(tab, "Questions (1)").click()
-    with tab.expect_popup() as popup:
-        button(tab, "Sign in to ReadSense").click()
-    button(popup.value, "Continue").click()
+    sign_in_from_snippet(tab)
     answer_wrongly(tab)
     assert (Answer.objects.get().enrolment, Visit.objects.count()) == (world.enrolment, 0)
 

@@ -11,6 +11,7 @@ from readsense_site.courses.models import Enrolment, Snapshot
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.tracking import models
 from tests.browser.accessibility import AXE
+from tests.browser.signing_in import sign_in_from_snippet
 from tests.browser.snippet.fixtures import PHONE, all_points, button, stored_visits, until
 from tests.world import agree
 
@@ -27,19 +28,13 @@ def choices(enrolment):
     return Enrolment.objects.get(pk=enrolment.pk).shares_activity
 
 
-def sign_in(page):
-    with page.expect_popup() as popup:
-        button(page, "Sign in to ReadSense").click()
-    button(popup.value, "Continue").click()
-
-
 def test_nothing_is_recorded_or_stored_until_a_student_has_signed_in_and_agreed(reader, world):
     page = reader.new_page()
     page.goto(sign_in_link(world.student))
     reader.open("article.html", page, NOT_RECORDING)
     expect(page.get_by_role("dialog")).to_contain_text("The staff of Statistics can see")
     expect(button(page, "Agree")).to_have_count(0)
-    sign_in(page)
+    sign_in_from_snippet(page)
     expect(page.get_by_role("dialog")).to_contain_text("Signed in as Student")
     page.mouse.move(701, 1)
     assert stored(page) == {}

@@ -54,7 +54,7 @@ def test_a_large_upload_cannot_fill_memory_with_a_plain_field(client, world):
 def test_a_browser_is_told_on_a_page(site, world):
     status, page = answer(site, reverse("rosters:upload", args=[world.course.pk]), 2**30, Accept="text/html")
     assert status == 413
-    assert "<p>The request is larger than the limit of 20.0\xa0MB.</p>" in page
+    assert ">The request is larger than the limit of 20.0\xa0MB.</p>" in page
 
 
 def test_a_large_snapshot_needs_a_staff_token_at_its_start(site, world):
