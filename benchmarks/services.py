@@ -1,6 +1,7 @@
-"""A private PostgreSQL and Redis on loopback, with their default durability.
+"""A private PostgreSQL and Redis on loopback.
 
 `python -m benchmarks.services COMMAND...` runs a command with `DATABASE_URL` and `REDIS_URL` set to them.
+That is for tests, so it turns fsync off; benchmarks keep it on.
 """
 
 import contextlib
@@ -95,7 +96,9 @@ def answers(service: Service) -> bool:
 
 
 @contextlib.contextmanager
-def running_postgresql(parent: Path | None = None, wal_segment_mb: int = 16) -> Iterator[Service]:
+def running_postgresql(
+    parent: Path | None = None, wal_segment_mb: int = 16, fsync: bool = True
+) -> Iterator[Service]:
     with tempfile.TemporaryDirectory(dir=parent) as folder:
         options: dict[str, Any] = {"cwd": folder, "stdout": subprocess.DEVNULL}
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -106,6 +109,7 @@ def running_postgresql(parent: Path | None = None, wal_segment_mb: int = 16) -> 
         subprocess.run([program("initdb"), *create], check=True, **options)
         port = free_port()
         command = [program("postgres"), "-D", "db", "-h", "127.0.0.1", "-p", str(port), "-k", ""]
+        command += ["-c", f"fsync={fsync}"]
         if sys.platform == "linux":  # After a crash, one sync rather than one for each of a thousand files
             command += ["-c", "recovery_init_sync_method=syncfs"]
         url = f"postgres://postgres@127.0.0.1:{port}/postgres"
@@ -127,6 +131,6 @@ def running_redis() -> Iterator[Service]:
 
 if __name__ == "__main__":
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with running_postgresql() as database, running_redis() as broker:
+    with running_postgresql(fsync=False) as database, running_redis() as broker:
         urls = {"DATABASE_URL": database.url, "REDIS_URL": broker.url}
         sys.exit(subprocess.run(sys.argv[1:], env=os.environ | urls).returncode)
