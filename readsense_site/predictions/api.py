@@ -1,11 +1,10 @@
 """Models over JSON, alike in a study and in a course. Each view calls the same function as its page."""
 
 from dataclasses import asdict, dataclass, field
-from functools import partial
 from typing import Any, cast
 
 import msgspec
-from django.http import HttpResponseBase
+from django.http import HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
@@ -25,7 +24,6 @@ from readsense_site.predictions.models import Predictor
 from readsense_site.predictions.places import INFERENCE_OFF, Place, own_applications, own_place
 from readsense_site.predictions.views.estimates import own_application, own_target
 from readsense_site.predictions.views.models import download
-from readsense_site.web.exports import in_parts, json_response
 
 
 @dataclass
@@ -199,11 +197,14 @@ class Apply(InPlace):
 
 class Estimates(InPlace):
     @described(AppliedModel)
-    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> HttpResponseBase:
+    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> HttpResponse:
         """The estimates, with the neighbours behind each class."""
         application = own_application(self.user, self.place, model_id, application_id)
-        rows = in_parts(reports.estimates_of(application), partial(reports.estimate_rows, application))
-        return json_response({"application": reports.application_row(application)}, "estimates", rows)
+        rows = reports.estimate_rows(application, reports.estimates_of(application))
+        # Encoded one by one, or the garbage collector would scan a large class's rows again and again.
+        encoded = [msgspec.Raw(msgspec.json.encode(row)) for row in rows]
+        applied = {"application": reports.application_row(application), "estimates": encoded}
+        return HttpResponse(msgspec.json.encode(applied), content_type="application/json")
 
 
 class Sheets(InPlace):

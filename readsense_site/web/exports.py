@@ -1,4 +1,4 @@
-"""Tables as CSV and JSON downloads."""
+"""Tables as CSV downloads."""
 
 import codecs
 import csv
@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import Any, TypeVar
 
-import msgspec
 from django.db.models import QuerySet
 from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -29,33 +28,13 @@ def as_text(cell: object) -> object:
 
 
 def csv_response(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> HttpResponseBase:
+    """A table of more than one block is streamed, and its later rows are made as they are sent."""
     blocks = csv_blocks(itertools.chain([header], rows))
     first = codecs.BOM_UTF8 + next(blocks)  # Excel reads UTF-8 only after a byte-order mark
     headers = {
         "Content-Type": "text/csv; charset=utf-8",
         "Content-Disposition": content_disposition_header(True, f"{name}.csv") or "",
     }
-    return _streamed_if_long(first, blocks, headers)
-
-
-def json_response(fields: dict[str, object], name: str, rows: Iterable[object]) -> HttpResponseBase:
-    """An object of `fields`, and last the list of `rows` under `name`."""
-
-    def make_blocks() -> Iterator[bytes]:
-        block = bytearray(msgspec.json.encode(fields | {name: []}).removesuffix(b"]}"))
-        for index, row in enumerate(rows):
-            block += b"," * bool(index) + msgspec.json.encode(row)
-            if len(block) >= BLOCK_BYTES:
-                yield bytes(block)
-                block.clear()
-        yield bytes(block + b"]}")
-
-    blocks = make_blocks()
-    return _streamed_if_long(next(blocks), blocks, {"Content-Type": "application/json"})
-
-
-def _streamed_if_long(first: bytes, blocks: Iterator[bytes], headers: dict[str, str]) -> HttpResponseBase:
-    """The rows after the first block are made as they are sent."""
     if len(first) < BLOCK_BYTES:
         return HttpResponse(first, headers=headers)
     return StreamingHttpResponse(itertools.chain([first], blocks), headers=headers)
