@@ -4,12 +4,14 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, cast
 
 import msgspec
-from django.http import HttpResponse, HttpResponseBase
+from django.db.models import QuerySet
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status
 from rest_framework.exceptions import ParseError, PermissionDenied
+from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,6 +19,7 @@ from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from analytics.errors import InputError
+from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Course
 from readsense_site.people.models import User
 from readsense_site.predictions import course_data, labels, reports, sheets, training, uploads
@@ -24,6 +27,12 @@ from readsense_site.predictions.models import Predictor
 from readsense_site.predictions.places import INFERENCE_OFF, Place, own_applications, own_place
 from readsense_site.predictions.views.estimates import own_application, own_target
 from readsense_site.predictions.views.models import download
+
+ESTIMATES_AT_ONCE = 1000
+STUDENTS_AT_ONCE = 100
+CURSOR = OpenApiParameter(
+    "cursor", description="Part of the address in `next`, which is null on the last page."
+)
 
 
 @dataclass
@@ -56,6 +65,7 @@ class ModelReport:
 class AppliedModel:
     application: reports.ApplicationRow
     estimates: list[reports.EstimateRow]
+    next: str | None
 
 
 @dataclass
@@ -70,6 +80,12 @@ class PathRow:
     student_id: int
     page_id: int
     name: str
+
+
+@dataclass
+class PathList:
+    paths: list[PathRow]
+    next: str | None
 
 
 class SheetUploadSerializer(serializers.Serializer):
@@ -99,6 +115,14 @@ def parsed(data: object, shape: Any) -> Any:
         return msgspec.convert(data, shape)
     except msgspec.ValidationError as error:
         raise InputError(str(error)) from error
+
+
+def one_page(request: Request, rows: QuerySet[Any], size: int) -> tuple[list[int], str | None]:
+    """Ids, and the address of the next page. By cursor, so that a withdrawal between pages hides no row."""
+    pages = CursorPagination()
+    pages.ordering, pages.page_size = "pk", size
+    found = pages.paginate_queryset(rows.values("pk"), request) or []
+    return [row["pk"] for row in found], pages.get_next_link()
 
 
 @extend_schema(tags=["models"])
@@ -196,15 +220,14 @@ class Apply(InPlace):
 
 
 class Estimates(InPlace):
-    @described(AppliedModel)
-    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> HttpResponse:
-        """The estimates, with the neighbours behind each class."""
+    @described(AppliedModel, parameters=[CURSOR])
+    def get(self, request: Request, model_id: int, application_id: int, **_: int) -> Response:
+        """The estimates, a page at a time, with the neighbours behind each class."""
         application = own_application(self.user, self.place, model_id, application_id)
-        rows = reports.estimate_rows(application, reports.estimates_of(application))
-        # Encoded one by one, or the garbage collector would scan a large class's rows again and again.
-        encoded = [msgspec.Raw(msgspec.json.encode(row)) for row in rows]
-        applied = {"application": reports.application_row(application), "estimates": encoded}
-        return HttpResponse(msgspec.json.encode(applied), content_type="application/json")
+        estimates = reports.estimates_of(application)
+        ids, following = one_page(request, estimates, ESTIMATES_AT_ONCE)
+        rows = reports.estimate_rows(application, estimates.filter(pk__in=ids))
+        return reply(AppliedModel(reports.application_row(application), list(rows), following))
 
 
 class Sheets(InPlace):
@@ -230,15 +253,18 @@ class SheetDetail(InPlace):
 
 
 class Paths(InPlace):
-    @described(PathRow, many=True)
+    @described(PathList, parameters=[CURSOR])
     def get(self, request: Request, **_: int) -> Response:
-        """Each student's main visit to each page, with the class that staff gave it."""
-        visits = course_data.main_visits(cast(Course, self.place.owner))
-        return reply([PathRow(one.pk, one.enrolment_id, one.page_id, one.class_name) for one in visits])
+        """Each student's main visit to each page, with the class that staff gave it, a page at a time."""
+        course = cast(Course, self.place.owner)
+        student_ids, following = one_page(request, Group(course).sharing, STUDENTS_AT_ONCE)
+        return reply(
+            PathList([PathRow(*one) for one in course_data.main_visits(course, student_ids)], following)
+        )
 
-    @described(PathRow, PathClass, many=True)
+    @described(None, PathClass, many=True)
     def post(self, request: Request, **_: int) -> Response:
         """Give classes to visits. An empty name takes one away."""
         given = parsed(request.data, list[PathClass])
         labels.set_classes(cast(Course, self.place.owner), {one.visit_id: one.name for one in given})
-        return self.get(request)
+        return Response(status=status.HTTP_204_NO_CONTENT)

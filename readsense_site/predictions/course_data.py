@@ -1,7 +1,7 @@
 """A course's reading as datasets, with a row for each student on each page. Only sharing students are in."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -81,9 +81,12 @@ class MainVisit(NamedTuple):
     class_name: str
 
 
-def main_visits(course: Course) -> list[MainVisit]:
+def main_visits(course: Course, student_ids: Iterable[int] | None = None) -> list[MainVisit]:
     """One for each student on each page: the one that has a class, or else the longest."""
-    visits = Visit.objects.filter(enrolment__in=Group(course).sharing, result__reading_s__gt=0)
+    students = Group(course).sharing
+    if student_ids is not None:
+        students = students.filter(pk__in=student_ids)
+    visits = Visit.objects.filter(enrolment__in=students, result__reading_s__gt=0)
     rows = visits.order_by("page", "enrolment", "-result__reading_s", "pk").values_list(
         "pk", "enrolment", "page", Coalesce("trajectory_class__name", Value(""))
     )

@@ -7,7 +7,7 @@ from analytics import models as science
 from analytics.simulation.lab_gaze import simulate_study
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.members import remove
-from readsense_site.courses.models import Purpose
+from readsense_site.courses.models import Enrolment, Purpose
 from readsense_site.lab.participants import erase, rename
 from readsense_site.predictions.estimates import of_enrolments, of_participants
 from readsense_site.predictions.models import Estimate, SheetRow
@@ -244,7 +244,29 @@ def test_staff_label_paths_on_a_page_and_a_withdrawn_students_path_is_gone(staff
     agree(leaver, False)
     assert "reader02" not in staff.get("paths").text
     staff.client.post(staff.place.url("paths"), {f"visit-{s.visits.get().pk}": n for s, n in names.items()})
-    assert [row["name"] for row in staff.get("api_paths").json()] == ["Skims", "Skims"]
+    assert [row["name"] for row in staff.get("api_paths").json()["paths"]] == ["Skims", "Skims"]
+
+
+def test_pages_of_the_api_hold_each_row_once_though_a_student_withdraws_between_them(
+    staff, world, monkeypatch
+):
+    monkeypatch.setattr("readsense_site.predictions.api.ESTIMATES_AT_ONCE", 7)
+    monkeypatch.setattr("readsense_site.predictions.api.STUDENTS_AT_ONCE", 7)
+    students = reading_class(world.course)
+    model = train_on_paths(world.course, students)
+    firsts = {
+        "estimates": staff.get("api_estimates", model.pk, model.applications.get().pk).json(),
+        "paths": staff.get("api_paths").json(),
+    }
+    expected = {"estimates": sorted(map(str, students)), "paths": sorted(each.pk for each in students)}
+    Enrolment.objects.filter(pk=firsts["paths"]["paths"][0]["student_id"]).update(shares_activity=False)
+    for (name, page), field in zip(firsts.items(), ("name", "student_id"), strict=True):
+        rows = page[name]
+        assert len(rows) == 7
+        while page["next"]:
+            page = staff.client.get(page["next"]).json()
+            rows += page[name]
+        assert sorted(row[field] for row in rows) == expected[name]
 
 
 def test_the_understanding_papers_own_table_trains_with_the_proposed_columns(lab, real_data):
