@@ -6,7 +6,6 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from django.conf import settings
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.urls import reverse
 
@@ -24,7 +23,6 @@ from readsense_site.predictions import sheets
 from readsense_site.predictions.places import Place
 from readsense_site.readings.publishing import publish
 from readsense_site.rosters.accounts import connect
-from readsense_site.rosters.importing import store_draft
 from readsense_site.rosters.links import ask_for_link
 from readsense_site.rosters.models import Entry
 from readsense_site.tracking.ingest import ingest
@@ -110,7 +108,6 @@ def full_world(world, with_subject=True):
     if with_subject:
         _add_subject(world, made)
     import_scores(course, [*OTHERS, *[NAME] * with_subject])
-    store_draft(course.enrolments.get(role=Role.STAFF), SimpleUploadedFile("again.csv", class_list.encode()))
     run_jobs()
     return made
 

@@ -26,8 +26,8 @@ def confirm(page, **changes):
     """Sends the preview's form as it stands, apart from `changes`."""
     form = dict(re.findall(r'name="(row-\d+)" value="(take)" checked', page.text))
     form |= {f"item-{n}": "shown" if row[2] else "staff" for n, row in enumerate(page.context["items"])}
-    form |= {"quiz": page.context["quiz"], **changes}
-    return page.client.post(page.redirect_chain[-1][0], form, follow=True)
+    form |= {"quiz": page.context["quiz"], "draft": page.context["signed"], **changes}
+    return page.client.post(page.wsgi_request.path, form, follow=True)
 
 
 def import_file(world, text=CLASS_LIST, name="list.csv", **changes):

@@ -8,7 +8,6 @@ from typing import Any
 
 from django.apps import apps
 from django.core.files.base import ContentFile
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 from PIL import Image
 
@@ -28,7 +27,6 @@ from readsense_site.privacy.subjects import reader_key
 from readsense_site.profiles.reports.eye_tracking import trials_of
 from readsense_site.readings.models import Version
 from readsense_site.readings.uploads import submit
-from readsense_site.rosters.importing import store_draft
 from readsense_site.rosters.models import Entry
 from readsense_site.tracking.tokens import issue_token
 
@@ -67,7 +65,6 @@ class Examples:
         roster = "Name,ID,Essay\n" + "".join(
             f"{entry.name},{entry.ids['sis']},7\n" for entry in Entry.objects.all()
         )
-        draft = store_draft(course.enrolments.earliest("pk"), SimpleUploadedFile("list.csv", roster.encode()))
         outside = course.pages.create(origin=ORIGIN, path="/")
         made = [course.invitations.create(), course.admission_invitations.create(), gaze.invitations.create()]
         for place in ({"course": course}, {"study": gaze}) * 2:
@@ -94,7 +91,6 @@ class Examples:
             "topic_id": [course.topics.earliest("pk").pk],
             "site_id": [course.sites.create(origin=ORIGIN).pk],
             "snapshot_id": [outside.snapshots.create(blocks=[], document=page.reading.html).pk],
-            "draft_id": [draft.pk],
             "entry_id": [Entry.objects.latest("pk").pk],
             "upload_id": [
                 gaze.uploads.filter(path__endswith=".asc").latest("pk").pk,

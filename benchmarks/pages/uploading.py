@@ -69,8 +69,7 @@ def add_to_study(caller: Caller, file: "ContentFile[bytes]") -> None:
 def preview_class_list(caller: Caller, file: "ContentFile[bytes]") -> None:
     course = create_course("Uploads", User.objects.get(is_instructor=True).person)
     sent = Call("", "instructor", reverse("rosters:upload", args=[course.pk]), "POST", {"file": file})
-    preview = caller.send(sent).headers.get("Location", "")
-    if "preview" not in preview or caller.send(Call("", "instructor", preview)).status != 200:
+    if caller.send(sent).status != 200:
         raise RuntimeError(f"{file.name} gave no preview")
 
 

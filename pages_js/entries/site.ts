@@ -1,7 +1,7 @@
 // Loaded by every page.
 import { drawCharts } from "../charts";
 import { followRevision, onFreshContent } from "../live";
-import { dropRepeat } from "../submitting";
+import { dropRepeat, refuseLargeFile, showBusy } from "../submitting";
 
 onFreshContent(drawCharts);
 followRevision();
@@ -21,3 +21,5 @@ document.addEventListener("submit", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 document.addEventListener("submit", dropRepeat);
+document.addEventListener("submit", showBusy);
+document.addEventListener("change", refuseLargeFile);

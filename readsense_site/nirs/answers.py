@@ -57,6 +57,10 @@ class Preview:
         return sum(match.matched for match in self.matches)
 
     @property
+    def has_answers(self) -> bool:
+        return any(match.answers for match in self.matches)
+
+    @property
     def rows(self) -> int:
         return sum(len(match.answers) for match in self.matches) + sum(self.unknown_codes.values())
 

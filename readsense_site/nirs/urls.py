@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from readsense_site.nirs import api
-from readsense_site.nirs.views import recordings, runs, setup
+from readsense_site.nirs.views import answers, recordings, runs, setup
 from readsense_site.web.limits import body_limit
 
 app_name = "nirs"
@@ -9,7 +9,7 @@ pages = [
     path("files/<int:upload_id>/columns/", setup.mapping, name="mapping"),
     path("channels/", setup.channels, name="channels"),
     path("trials/", setup.trials, name="trials"),
-    path("answers/", setup.answers_page, name="answers"),
+    path("answers/", answers.answers_page, name="answers"),
     path("recordings/<int:recording_id>/", recordings.recording_page, name="recording"),
     path("recordings/<int:recording_id>/trials/<int:number>/", recordings.trial_page, name="trial"),
     path("runs/", runs.run_list, name="runs"),
@@ -22,7 +22,7 @@ endpoints = [
     path("settings/", api.Settings.as_view(), name="api_settings"),
     path("uploads/<int:upload_id>/columns/", api.Columns.as_view(), name="api_columns"),
     path("recordings/<int:recording_id>/", api.RecordingDetail.as_view(), name="api_recording"),
-    path("answers/", body_limit(setup.ANSWERS_REQUEST_BYTES)(api.Answers.as_view()), name="api_answers"),
+    path("answers/", body_limit(answers.REQUEST_BYTES)(api.Answers.as_view()), name="api_answers"),
     path("runs/", api.RunList.as_view(), name="api_runs"),
     path("runs/<int:number>/", api.RunDetail.as_view(), name="api_run"),
     path("runs/<int:number>/cancel/", api.Cancel.as_view(), name="api_cancel"),

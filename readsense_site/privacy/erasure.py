@@ -13,12 +13,11 @@ from readsense_site.lab import participants
 from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.people.models import Identity, Person, User, erasing
-from readsense_site.privacy import inventory, notices, shared_rows
+from readsense_site.privacy import inventory, notices
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.visits import delete_visits
 from readsense_site.profiles.models import Link
 from readsense_site.rosters.accounts import set_apart
-from readsense_site.rosters.models import Draft
 
 ATTEMPTS = 6
 
@@ -82,10 +81,6 @@ def _erase(person_id: int, administrator: Person | None) -> Duties:
     for enrolment in leaving:
         delete_visits(enrolment.course, enrolment.visits.all())
         Identity.objects.filter(person=person, issuer=f"course:{enrolment.course.key}").delete()
-    if duties:
-        Draft.objects.filter(shared_rows.drafts(subject)).exclude(
-            uploader__course__in=duties.courses
-        ).delete()
     for enrolment in leaving:
         members.remove(enrolment)
     if not duties:

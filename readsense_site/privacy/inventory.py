@@ -63,11 +63,6 @@ TABLES: dict[str, Personal | Impersonal] = {
         "enrolment", "The line of a class list: name, ids, address, scores", download=shared_rows.own_entries
     ),
     "rosters.Item": COURSE_MATERIAL,
-    "rosters.Draft": found(
-        shared_rows.drafts,
-        "A class list that awaits staff's confirmation",
-        download=shared_rows.own_draft_lines,
-    ),
     "rosters.MailedLink": found(shared_rows.mailed_links, "A mailed sign-in link", hidden=["code"]),
     # Reading
     "tracking.Visit": owned("enrolment", "When each page was opened"),

@@ -6,7 +6,6 @@ from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.models import Session
 from django.db.models import Q
 
-from analytics.formats.lms.gradebook import Student
 from readsense_site.courses import changes
 from readsense_site.courses.models import LAB_RESULTS, Consent
 from readsense_site.lab.deleting import own_companions
@@ -16,10 +15,8 @@ from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.tables import Row
 from readsense_site.questions.models import Answer
 from readsense_site.rosters import identities
-from readsense_site.rosters.importing import gradebook_of
 from readsense_site.rosters.links import MAIL_JOB
-from readsense_site.rosters.matching import name_key
-from readsense_site.rosters.models import Draft, MailedLink
+from readsense_site.rosters.models import MailedLink
 
 WITHHELD = "not yet released by staff"
 
@@ -91,40 +88,6 @@ def own_entries(subject: Subject) -> Iterator[Row]:
         ]
         facts = {"name": entry.name, "ids": entry.ids, "address": entry.address}
         yield {"course": course.title, **facts, "scores": scores}
-
-
-def _draft_lines(subject: Subject) -> Iterator[tuple[Draft, Student, bool]]:
-    """Each line of their courses' unconfirmed imports, and whether its ids are theirs."""
-    for enrolment in subject.enrolments:
-        ids = set()
-        for entry in subject.entries:
-            if entry.enrolment_id == enrolment.pk:
-                ids = identities.ids_of(Student(entry.name, entry.ids))
-        for draft in Draft.objects.filter(uploader__course=enrolment.course_id):
-            for line in gradebook_of(draft).students:
-                yield draft, line, not ids.isdisjoint(identities.ids_of(line))
-
-
-def drafts(subject: Subject) -> Q:
-    """A name or an unverified address is enough to discard a preview, which staff can upload again."""
-    names = {name_key(name) for name in (subject.person.name, *(entry.name for entry in subject.entries))}
-    listing = {
-        draft.pk
-        for draft, line, is_theirs in _draft_lines(subject)
-        if is_theirs
-        or name_key(line.name) in names - {""}
-        or identities.address_of(line) in subject.addresses
-    }
-    return Q(pk__in=listing) | Q(uploader__in=subject.enrolments)
-
-
-def own_draft_lines(subject: Subject) -> Iterator[Row]:
-    for draft, line, is_theirs in _draft_lines(subject):
-        if is_theirs:
-            titles = [item.title for item in gradebook_of(draft).items]
-            scores = [list(zip(titles, each, strict=False)) for each in line.attempts or [line.scores]]
-            facts = {"name": line.name, "ids": line.ids, "groups": line.groups}
-            yield facts | {"scores": scores if subject.by_administrator else WITHHELD}
 
 
 def originals(subject: Subject) -> Q:

@@ -6,7 +6,6 @@ app_name = "profiles"
 in_study = [
     path("", study.courses, name="courses"),
     path("<int:admission_id>/", study.links, name="links"),
-    path("<int:admission_id>/save/", study.save, name="save"),
     path("<int:admission_id>/links/<int:link_id>/delete/", study.unlink, name="unlink"),
 ]
 in_course = [

@@ -9,7 +9,7 @@ from analytics.visit.wire import MAX_BLOCKS
 from readsense_site.courses.models import TITLE_CHARACTERS
 
 MAX_FILE_BYTES = 100 * 2**20
-TOO_LARGE = f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Split it by chapter, or compress it."
+TOO_LARGE = f"The file is larger than {MAX_FILE_BYTES >> 20} MB. Send it in parts."
 PASTED_NAME = "Pasted text.txt"
 
 
@@ -22,13 +22,7 @@ class SourceForm(forms.Form):
             f"PDF, Word (.docx), Markdown, HTML or text. Up to {MAX_FILE_BYTES >> 20} MB, and "
             f"{limits.MAX_PAGES:,} pages of PDF or {MAX_BLOCKS:,} paragraphs of the others."
         ),
-        widget=forms.FileInput(
-            {
-                "accept": ",".join(limits.ENDINGS),
-                "data-max-bytes": MAX_FILE_BYTES,
-                "data-too-large": TOO_LARGE,
-            }
-        ),
+        widget=forms.FileInput({"accept": ",".join(limits.ENDINGS), "data-max-bytes": MAX_FILE_BYTES}),
     )
     text = forms.CharField(
         label="Or paste text",

@@ -101,6 +101,19 @@ class Upload(Source):
     def __str__(self) -> str:
         return self.title or self.file_name
 
+    @property
+    def heading(self) -> str:
+        return f"{self} could not be added" if self.error else f"Converting {self}"
+
+    @property
+    def share(self) -> float:
+        return self.percent / 100
+
+    @property
+    def failure(self) -> str:
+        is_revision = self.error and self.reading_id
+        return f"{self.error} Students still see the version before." if is_revision else self.error
+
 
 @receiver(post_delete, sender=Version)
 @receiver(post_delete, sender=Upload)

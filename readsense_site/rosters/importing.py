@@ -7,8 +7,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import msgspec
-from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 import analytics.formats
@@ -21,7 +19,7 @@ from readsense_site.people.models import NAME_CHARACTERS, Identity, Person
 from readsense_site.rosters import identities
 from readsense_site.rosters.codes import give_code
 from readsense_site.rosters.matching import Match, Members, Verdict, match_rows, name_key
-from readsense_site.rosters.models import Draft, Entry, Item
+from readsense_site.rosters.models import Entry, Item
 from readsense_site.web.sent_files import read_sent_table
 
 MAX_SECTIONS = 500
@@ -48,19 +46,11 @@ class Outcome:
     items: int
 
 
-def store_draft(uploader: Enrolment, file: UploadedFile) -> Draft:
-    """Replaces the uploader's last draft. The file itself is not kept."""
-    gradebook = read_sent_table(analytics.formats.read_gradebook, file.read(), MAX_BYTES)
+def read_gradebook(content: bytes) -> Gradebook:
+    gradebook = read_sent_table(analytics.formats.read_gradebook, content, MAX_BYTES)
     if len({name for student in gradebook.students for name in student.groups or ()}) > MAX_SECTIONS:
         raise InputError(f"The file names more than {MAX_SECTIONS} sections or groups. Delete that column.")
-    with transaction.atomic():
-        Draft.objects.filter(uploader=uploader).delete()
-        stored = msgspec.to_builtins(gradebook)
-        return Draft.objects.create(uploader=uploader, file_name=file.name or "", gradebook=stored)
-
-
-def gradebook_of(draft: Draft) -> Gradebook:
-    return msgspec.convert(draft.gradebook, Gradebook)
+    return gradebook
 
 
 def proposed_quiz_name(file_name: str) -> str:

@@ -40,17 +40,6 @@ class Item(models.Model):
         return f"{self.quiz}: {self.title}" if self.quiz else self.title
 
 
-class Draft(models.Model):
-    """A file that has been read, and waits for its preview to be confirmed."""
-
-    uploader = models.OneToOneField(Enrolment, models.CASCADE, related_name="+")
-    file_name = models.CharField(max_length=255)
-    gradebook = models.JSONField()
-
-    def __str__(self) -> str:
-        return self.file_name
-
-
 class MailedLink(Invitation):
     """Whoever opens it reads the mail of `address`."""
 

@@ -6,7 +6,6 @@ app_name = "rosters"
 in_course = [
     path("roster/", roster.roster, name="roster"),
     path("roster/upload/", importing.upload, name="upload"),
-    path("roster/preview/<int:draft_id>/", importing.preview, name="preview"),
     path("roster/pair/", roster.pair, name="pair"),
     path("roster/codes/", roster.code_slips, name="codes"),
     path("roster/codes.csv", roster.codes_csv, name="codes_csv"),

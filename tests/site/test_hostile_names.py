@@ -19,7 +19,6 @@ from readsense_site.lab.models import Study
 from readsense_site.predictions import sheets
 from readsense_site.predictions.places import Place
 from readsense_site.predictions.sources import sheet_key
-from readsense_site.rosters.importing import store_draft
 from readsense_site.web.middleware import DIRECTIVES
 from tests import lab_world, models_world, roster_world
 from tests.site.test_permissions import ROUTES, TABLES
@@ -87,8 +86,9 @@ def from_a_feature_table(world, ids):
 
 def from_a_gradebook(world, ids):
     text = f'Name,Student ID,Section,"{IN_CSV} quiz"\n"{IN_CSV}","{IN_CSV}","{IN_CSV}",3\n'
+    assert Page(roster_world.preview(world.instructor, world.course, text).text).faults == []
     roster_world.import_file(world, text)
-    return {"draft_id": store_draft(world.staff, roster_world.SimpleUploadedFile("a.csv", text.encode())).pk}
+    return {}
 
 
 # Names that reach pages from files, through stored results, which renaming does not touch.

@@ -138,14 +138,14 @@ def test_answers_are_previewed_before_they_are_stored(study, client):
     Answer.objects.filter(participant__code="P01").delete()
     text = "who,trial,ok\np 1,1,yes\np 1,9,no\nP77,1,no\n"
     asked = client.post(url("answers", study), {"file": table_file(text)}).context
-    assert "preview" not in asked
-    form = {"table": asked["table"], "participant": "who", "trial": "trial", "correct": "ok", "save": ""}
+    assert asked["preview"] is None
+    form = {"draft": asked["signed"], "participant": "who", "trial": "trial", "correct": "ok", "save": ""}
     shown = client.post(url("answers", study), form).context
     first = shown["preview"].matches[0]
     assert (first.matched, first.answers_without_trial, first.trials_without_answer) == (1, 1, 4)
     assert shown["preview"].unknown_codes == {"P77": 1}
     assert Answer.objects.count() == 15
-    client.post(url("answers", study), form | {"previewed": shown["previewed"]})
+    client.post(url("answers", study), form | {"draft": shown["signed"]})
     assert Answer.objects.count() == 17
 
 

@@ -33,7 +33,7 @@ def url(name, admission):
 
 def preview(client, admission, content):
     table = SimpleUploadedFile("links.csv", content if isinstance(content, bytes) else content.encode())
-    return client.post(url("links", admission), {"table": table, "from_table": ""})
+    return client.post(url("links", admission), {"file": table}, follow=True)
 
 
 def problems(response):
@@ -75,7 +75,7 @@ def test_another_studys_admission_is_no_way_in(client, world, admission):
 def test_a_table_links_the_same_however_it_was_saved(client, admission, content):
     shown = preview(client, admission, content)
     assert (problems(shown), linked()) == (["", ""], set())
-    client.post(url("save", admission), {"pairs": shown.context["signed"]})
+    client.post(url("links", admission), {"draft": shown.context["signed"]})
     assert linked() == {("P01", "Student"), ("P02", "Classmate")}
 
 
@@ -99,7 +99,7 @@ def test_a_name_staff_and_another_courses_student_match_nobody(client, world, ad
 def test_a_doubtful_row_is_left_out_with_its_cause(client, admission, rows, causes):
     shown = preview(client, admission, f"Participant,Email,Student ID\n{rows}")
     assert all(cause in problem for cause, problem in zip(causes, problems(shown), strict=True))
-    assert shown.context["matched"] == 0
+    assert shown.context["draft"].content == []
 
 
 @pytest.mark.parametrize(
@@ -107,18 +107,18 @@ def test_a_doubtful_row_is_left_out_with_its_cause(client, admission, rows, caus
     [("Participant,Name\nP01,Student", "Names are never matched"), ("Code,Email\n", "0 rows"), ("", "empty")],
 )
 def test_a_table_that_cannot_link_says_why(client, admission, content, cause):
-    assert cause in preview(client, admission, content).context["table"].errors["table"][0]
+    assert cause in preview(client, admission, content).text
 
 
 def test_only_a_preview_is_saved_and_it_replaces_no_link(client, world, admission):
     first, second, _ = admission.study.participants.all()
-    client.post(url("save", admission), {"pairs": f"[[{first.pk}, {world.enrolment.pk}]]"})
+    client.post(url("links", admission), {"draft": f"[[{first.pk}, {world.enrolment.pk}]]"})
     assert linked() == set()
     shown = preview(client, admission, "Code,Email\nP01,student@example.org")
     link(second, world.enrolment)
     assert (
         "Left out 1"
-        in client.post(url("save", admission), {"pairs": shown.context["signed"]}, follow=True).text
+        in client.post(url("links", admission), {"draft": shown.context["signed"]}, follow=True).text
     )
     assert linked() == {("P02", "Student")}
     assert "Unlink it first" in preview(client, admission, "Code,Email\nP01,student@example.org").text
@@ -139,7 +139,7 @@ def test_a_course_only_account_is_asked_once_researchers_confirm_its_new_account
     entry = Entry.objects.get(name="New Comer")
     shown = preview(client, admission, "Code,Student ID\nP01,88")
     assert "an account of their own" in shown.text
-    client.post(url("save", admission), {"pairs": shown.context["signed"]})
+    client.post(url("links", admission), {"draft": shown.context["signed"]})
     client.force_login(User.objects.create(person=entry.enrolment.person, email=None))
     assert "P01" not in client.get(f"/courses/{world.course.pk}/", follow=True).text
     agreeing = reverse("profiles:choose", args=[world.course.pk, Link.objects.get().pk])

@@ -1,33 +1,25 @@
-"""What comes before a run: a table's columns, channels, trials and answers."""
+"""What comes before a run: a table's columns, channels and trials."""
 
-import base64
-import binascii
 from typing import Any
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
 
-from analytics.errors import InputError
 from analytics.nirs.labels import LABELINGS
 from readsense_site.lab import mappings
 from readsense_site.lab.access import own_study
-from readsense_site.lab.models import Study
 from readsense_site.lab.progress import progress
-from readsense_site.nirs import answers, figures
-from readsense_site.nirs.forms import AnswerColumnsForm, exclusion_form, mapping_form, preparation_form
+from readsense_site.nirs import figures
+from readsense_site.nirs.forms import exclusion_form, mapping_form, preparation_form
 from readsense_site.nirs.models import NIRS
 from readsense_site.nirs.preparation import preparation_of, prepare
-from readsense_site.nirs.readiness import channel_summaries, quality_of, readiness
+from readsense_site.nirs.readiness import channel_summaries, quality_of
 from readsense_site.nirs.trials import class_averages, study_signals, study_trials
 from readsense_site.nirs.views.recordings import chosen
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
-
-ANSWERS_REQUEST_BYTES = 2 * answers.MAX_TABLE_BYTES
 
 
 def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
@@ -111,42 +103,3 @@ def trials(request: SignedInRequest, study_id: int) -> HttpResponse:
 
     # A run changes the study's revision every second, so this follows only the recordings.
     return render_live(request, "nirs/trials.html", progress(study).recordings_done, context)
-
-
-@body_limit(ANSWERS_REQUEST_BYTES)
-def answers_page(request: SignedInRequest, study_id: int) -> HttpResponse:
-    study = own_study(request.user, study_id)
-    if request.method == "POST":
-        try:
-            return _preview_or_store(request, study)
-        except InputError as error:
-            messages.error(request, str(error))
-            return redirect("nirs:answers", study.pk)
-    stored = answers.match(study, answers.stored_answers(study))
-    return render(request, "nirs/answers.html", {"study": study, "preview": stored, "part": readiness(study)})
-
-
-def _preview_or_store(request: SignedInRequest, study: Study) -> HttpResponse:
-    """The table travels with the preview's form, so nothing of it is kept until it is accepted."""
-    from analytics.formats.nirs.answers import propose_columns
-
-    sent = request.FILES.get("file")
-    try:
-        content = sent.read() if sent else base64.b64decode(request.POST.get("table", ""))
-    except (binascii.Error, ValueError):
-        raise BadRequest from None
-    table = answers.open_table(content)
-    form = AnswerColumnsForm(propose_columns(table) if sent else request.POST, table.columns)
-    context = {"study": study, "form": form, "table": base64.b64encode(content).decode()}
-    try:
-        if form.is_valid():
-            preview = context["preview"] = answers.preview_table(study, table, form.columns())
-            # What is saved is what was shown: other columns get a preview of their own first.
-            context["previewed"] = ",".join(form.cleaned_data.values())
-            if "save" in request.POST and request.POST.get("previewed") == context["previewed"]:
-                answers.store(study, preview)
-                messages.success(request, f"Saved. {preview.matched:,} of the table's rows match a trial.")
-                return redirect("nirs:answers", study.pk)
-    except InputError as error:
-        context["problem"] = str(error)
-    return render(request, "nirs/answers_preview.html", context)

@@ -1,23 +1,22 @@
 """Where labels come from: imported tables, and classes that staff give to paths."""
 
-import base64
 from dataclasses import asdict
-from typing import Any, cast
+from functools import partial
+from typing import cast
 
 from django.contrib import messages
-from django.core.exceptions import BadRequest
 from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from analytics.errors import InputError
 from readsense_site.courses.models import Course
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.predictions import course_data, labels, sheets
 from readsense_site.predictions.forms import ColumnsForm
 from readsense_site.predictions.places import Place, student_key
 from readsense_site.predictions.views.frame import frame, in_place
+from readsense_site.web import drafts
 from readsense_site.web.limits import body_limit
 from readsense_site.web.listing import Listing
 
@@ -28,30 +27,20 @@ PATHS_PER_PAGE = 24
 @require_POST
 @in_place
 def import_sheet(request: SignedInRequest, place: Place) -> HttpResponse:
-    """The table travels with the preview's form, so nothing of it is kept until it is accepted."""
-    sent, has_features = request.FILES.get("file"), request.POST.get("holds") == "features"
-    try:
-        content = sent.read() if sent else base64.b64decode(request.POST.get("table", ""))
-    except ValueError:
-        raise BadRequest from None
-    table, devices = sheets.open_table(content), sheets.devices_in(place)
-    name = (sent.name if sent else request.POST.get("name", "").replace("\0", "")) or "table"
-    chosen = asdict(sheets.propose(place, table, has_features)) if sent else request.POST
-    form = ColumnsForm(chosen, table.columns, devices, has_features)
-    context: dict[str, Any] = {"form": form, "name": name, "table": base64.b64encode(content).decode()}
-    try:
-        if form.is_valid():
-            columns = sheets.Columns(**form.cleaned_data)
-            # What is saved is what was shown: other columns get a preview of their own first.
-            context["previewed"] = repr(columns)
-            save = "save" in request.POST and request.POST.get("previewed") == context["previewed"]
-            context["preview"] = sheets.import_table(place, name, table, columns, save)
-            if save:
-                messages.success(request, f"Saved {name}. Now choose a model to train or to apply.")
-                return redirect(place.url("list"))
-    except InputError as error:
-        context["problem"] = str(error)
-    return render(request, "predictions/preview.html", frame(place) | context)
+    has_features, back = request.POST.get("holds") == "features", place.url("list")
+    with drafts.refusing(request):
+        draft = drafts.returned(request, bytes) or drafts.sent(request)
+        table = sheets.open_table(draft.content)
+        chosen = asdict(sheets.propose(place, table, has_features)) if request.FILES else request.POST
+        form = ColumnsForm(chosen, table.columns, sheets.devices_in(place), has_features)
+        save = drafts.is_confirmed(request, draft, form)
+        take = partial(sheets.import_table, place, draft.file_name, table)
+        preview = drafts.with_columns(form, lambda: take(sheets.Columns(**form.cleaned_data), save))
+        if not (preview and save):
+            context = frame(place) | {"back": back, "preview": preview}
+            return drafts.preview_columns(request, "predictions/preview.html", draft, table, form, context)
+        messages.success(request, f"Saved {draft.file_name}. Now choose a model to train or to apply.")
+    return redirect(back)
 
 
 @require_POST

@@ -32,6 +32,7 @@ def model_list(request: SignedInRequest, place: Place) -> HttpResponse:
             "models": [reports.model_row(place, model) for model in place.predictors],
             "offers": reports.offers(place),
             "max_table_bytes": sheets.MAX_TABLE_BYTES,
+            "max_model_bytes": uploads.MAX_MODEL_BYTES,
         }
 
     revision = hash(tuple(place.predictors.values_list("pk", "revision", "progress", "has_signal")))

@@ -1,7 +1,6 @@
 """The researcher's side."""
 
 from django.contrib import messages
-from django.core import signing
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.template.defaultfilters import pluralize
@@ -11,19 +10,15 @@ from readsense_site.lab.access import own_studies, own_study
 from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.profiles import admissions, linking, sharing, tables
-from readsense_site.profiles.forms import OneLinkForm, TableForm
+from readsense_site.profiles.forms import OneLinkForm
 from readsense_site.profiles.models import Admission, AdmissionInvitation
+from readsense_site.web import drafts
 from readsense_site.web.limits import body_limit
 from readsense_site.web.listing import in_natural_order
 
 
 def own_admission(request: SignedInRequest, study_id: int, admission_id: int) -> Admission:
     return get_object_or_404(own_study(request.user, study_id).admissions, pk=admission_id)
-
-
-def preview_salt(admission: Admission) -> str:
-    """A preview is signed, so that only what an id or address matched can be saved."""
-    return f"profiles.preview.{admission.pk}"
 
 
 def accept(request: SignedInRequest, code: str) -> HttpResponse:
@@ -49,38 +44,36 @@ def courses(request: SignedInRequest, study_id: int) -> HttpResponse:
 def links(request: SignedInRequest, study_id: int, admission_id: int) -> HttpResponse:
     admission = own_admission(request, study_id, admission_id)
     one = OneLinkForm(request.POST if "code" in request.POST else None)
-    table = TableForm(request.POST, request.FILES) if "from_table" in request.POST else TableForm()
-    context = {"study": admission.study, "admission": admission}
-    for form in (one, table):
-        if form.is_valid():
-            proposals = linking.propose(admission, form.rows())
-            pairs = [proposal.pair for proposal in proposals if proposal.pair]
-            signed = signing.dumps(pairs, salt=preview_salt(admission), compress=True)
-            preview = {"proposals": proposals, "matched": len(pairs), "signed": signed}
-            return render(request, "profiles/preview.html", context | preview)
+    if request.method == "POST" and not one.errors:
+        return _import(request, admission, one)
     made = admission.links.select_related("participant", "enrolment__person")
     shared = sharing.shared_links(made.values_list("enrolment", flat=True)).filter(admission=admission)
-    lists = {
+    context = {
+        "study": admission.study,
+        "admission": admission,
+        "one": one,
+        "max_bytes": tables.MAX_BYTES,
         "links": sorted(made, key=lambda link: in_natural_order(link.participant.code)),
         "shared_ids": set(shared.values_list("pk", flat=True)),
         "unlinked": admission.study.participants.exclude(links__admission=admission),
     }
-    return render(request, "profiles/links.html", context | lists | {"one": one, "table": table})
+    return render(request, "profiles/links.html", context)
 
 
-@require_POST
-def save(request: SignedInRequest, study_id: int, admission_id: int) -> HttpResponse:
-    admission = own_admission(request, study_id, admission_id)
-    try:
-        pairs = signing.loads(request.POST.get("pairs", ""), salt=preview_salt(admission))
-    except signing.BadSignature:
-        messages.error(request, "Nothing was linked: the preview is not valid. Preview again.")
-    else:
-        made = linking.link(admission, pairs)
+def _import(request: SignedInRequest, admission: Admission, one: OneLinkForm) -> HttpResponse:
+    with drafts.refusing(request):
+        if (draft := drafts.returned(request, list[linking.Pair])) is None:
+            file = None if one.is_bound else drafts.sent(request)
+            proposals = linking.propose(admission, tables.read_links(file.content) if file else one.rows())
+            draft = drafts.Draft(file.file_name if file else "", [row.pair for row in proposals if row.pair])
+            frame = {"base": "lab/base.html", "back": request.path, "study": admission.study}
+            context = {"admission": admission, "proposals": sorted(proposals, key=lambda row: bool(row.pair))}
+            return drafts.preview(request, "profiles/preview.html", draft, frame | context)
+        made = linking.link(admission, draft.content)
         messages.success(request, f"Linked {made:,} participant{pluralize(made)}.")
-        if left_out := len(pairs) - made:
+        if left_out := len(draft.content) - made:
             messages.warning(request, f"Left out {left_out:,} that changed since the preview.")
-    return redirect("profiles:links", study_id, admission_id)
+    return redirect(request.path)
 
 
 @require_POST

@@ -9,6 +9,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from analytics.formats.lms.gradebook import MAX_BYTES
 from readsense_site.courses.access import staff_course, staff_member, viewer_and_student
 from readsense_site.courses.groups import Group, viewed_group
 from readsense_site.courses.models import Enrolment, Role
@@ -49,6 +50,7 @@ def roster(request: SignedInRequest, course_id: int) -> HttpResponse:
         "unlisted": unlisted(Group(viewer.course)).order_by("person__name"),
         "untouched": accounts.untouched_entries(viewer.course).defer("scores").order_by("name"),
         "items": viewer.course.score_items.all(),
+        "max_bytes": MAX_BYTES,
     }
     return render(request, "rosters/roster.html", frame(viewer) | context)
 

@@ -1,16 +1,21 @@
 """Tags and filters that every template has."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from itertools import islice
 from typing import Any
 
 from django import template
 from django.conf import settings
 from django.core.paginator import Paginator
+from django.template.defaultfilters import truncatechars
+from django.template.loader import render_to_string
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 
 from readsense_site.web.charts import Figure
 from readsense_site.web.listing import Listing
+
+FEW = 12
 
 register = template.Library()
 
@@ -67,6 +72,27 @@ def listed(
         return template.Engine.get_default().get_template("web/listed.html").render(context)
 
 
+@register.simple_block_tag
+def file_field(content: str, label: str, max_bytes: int) -> str:
+    """Around its help text. The browser refuses a larger file before sending it."""
+    return render_to_string("web/file_field.html", {"help": content, "label": label, "max_bytes": max_bytes})
+
+
+@register.simple_block_tag
+def work(
+    content: str,
+    title: str,
+    done: float = 0,
+    total: int = 0,
+    left_s: float | None = None,
+    is_stopped: bool = False,
+    error: str = "",
+) -> str:
+    """Around the buttons of slow work: how far it is, or why it failed. `done` is a share, or of `total`."""
+    state = {"done": done, "total": total, "left_s": left_s, "is_stopped": is_stopped, "error": error}
+    return render_to_string("web/work.html", {"buttons": content, "title": title, **state})
+
+
 @register.simple_tag(takes_context=True)
 def second_listing(context: template.RequestContext, rows: Sequence[Any], key: str, per_page: int) -> Listing:
     """Pages `rows` by a query parameter of their own, so that the page's main listing keeps its place."""
@@ -100,6 +126,14 @@ def duration(seconds: float | None) -> str:
     if minutes:
         return f"{minutes}\xa0min\xa0{seconds}\xa0s" if seconds else f"{minutes}\xa0min"
     return f"{seconds}\xa0s"
+
+
+@register.filter
+def first_few(names: Collection[object]) -> str:
+    shown = format_html_join(
+        "; ", "<bdi>{}</bdi>", ([truncatechars(str(name), 60)] for name in islice(names, FEW))
+    )
+    return format_html("{} and {} more", shown, f"{len(names) - FEW:,}") if len(names) > FEW else shown
 
 
 @register.filter

@@ -1,7 +1,6 @@
 import time
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 
@@ -32,8 +31,7 @@ def places(course):
 
 
 def import_roster(course, text):
-    file = SimpleUploadedFile("list.csv", text.encode())
-    gradebook = importing.gradebook_of(importing.store_draft(course.enrolments.first(), file))
+    gradebook = importing.read_gradebook(text.encode())
     rows = dict.fromkeys(range(len(gradebook.students)), importing.TAKE)
     return importing.import_gradebook(course, gradebook, importing.Choices(rows, [0], [0]))
 

@@ -5,7 +5,7 @@ from tests.site.permissions.roles import SIGNED_IN, STAFF
 
 ALLOWED = {
     "profiles:accept": SIGNED_IN,
-    **{f"profiles:{name}": {"researcher"} for name in ("courses", "links", "save", "unlink")},
+    **{f"profiles:{name}": {"researcher"} for name in ("courses", "links", "unlink")},
     "profiles:studies": STAFF,
     "profiles:dismiss": STAFF,
     "profiles:choose": {"student"},

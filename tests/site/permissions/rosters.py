@@ -1,13 +1,9 @@
-from django.core.files.uploadedfile import SimpleUploadedFile
-
-from readsense_site.rosters.importing import store_draft
 from readsense_site.rosters.models import Entry
 from tests.site.permissions.roles import EVERYONE, STAFF
 
 ALLOWED = {
     "rosters:roster": STAFF,
     "rosters:upload": STAFF,
-    "rosters:preview": STAFF,
     "rosters:pair": STAFF,
     "rosters:codes": STAFF,
     "rosters:codes_csv": STAFF,
@@ -31,6 +27,5 @@ def arguments(world):
         "student_id": world.enrolment.pk,
         "entry_id": Entry.objects.create(enrolment=world.enrolment, name="Student", awaits_proof=True).pk,
         "item_id": world.course.score_items.create(key="essay", title="Essay").pk,
-        "draft_id": store_draft(world.staff, SimpleUploadedFile("list.csv", b"Name,ID\nAda Roe,1\n")).pk,
         "code": "unknown",
     }
