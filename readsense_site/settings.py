@@ -114,6 +114,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.auth.middleware.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "readsense_site.web.middleware.ExplainLostForms",
     "allauth.account.middleware.AccountMiddleware",
     "readsense_site.lti.middleware.SignInThroughLms",
     "readsense_site.rosters.middleware.KeepToCourse",

@@ -3,10 +3,10 @@
 from typing import Any
 
 from django.db import transaction
-from django.db.models.signals import post_delete, post_save, pre_save
+from django.db.models.signals import post_delete, post_save, pre_delete, pre_save
 from django.dispatch import receiver
 
-from readsense_site.courses.models import Enrolment, Role
+from readsense_site.courses.models import Course, Enrolment, Role
 from readsense_site.people.models import Person, User
 from readsense_site.rosters import accounts, identities
 from readsense_site.rosters.matching import account_address
@@ -35,3 +35,9 @@ def forget(instance: Entry, **_: Any) -> None:
     identities.in_course(student.course_id).filter(person=student.person_id).delete()
     orphan = Person.objects.filter(pk=student.person_id, enrolments=None, user__email__isnull=True)
     transaction.on_commit(orphan.delete)
+
+
+@receiver(pre_delete, sender=Course)
+def forget_ids(instance: Course, **_: Any) -> None:
+    """They are filed under the course's id, and its entries may outlast it for a moment."""
+    identities.in_course(instance.pk).delete()

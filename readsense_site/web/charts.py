@@ -7,7 +7,9 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from django.utils.text import Truncator
+from numpy.typing import ArrayLike
 
 Figure = dict[str, Any]
 
@@ -21,6 +23,7 @@ BLUE, ORANGE, GREEN, PINK, SKY, RED, GREY = (
     "#d55e00",
     "#b8c0c8",
 )
+INK, SLATE = "#1b2733", "#566573"
 SEQUENTIAL = [[0, "#f1f6fa"], [0.4, "#7db8de"], [1, "#08306b"]]
 
 
@@ -28,6 +31,15 @@ def plain(text: str, max_characters: int = 60) -> str:
     """Users' text for a label. Plotly would otherwise read tags and links in it."""
     short = text if len(text) <= max_characters else Truncator(text).chars(max_characters)
     return html.escape(short, quote=False)
+
+
+def numbers(values: ArrayLike) -> list[float | None]:
+    """To six digits of the largest, and fit for JSON, which has no NaN."""
+    known = np.isfinite(floats := np.asarray(values, float))
+    largest = np.abs(floats[known]).max(initial=1e-12)
+    rounded = floats.round(5 - int(np.floor(np.log10(largest)))).astype(object)
+    rounded[~known] = None
+    return rounded.tolist()
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import AsyncIterator, Iterator
+from http import HTTPStatus
 
 from asgiref.sync import sync_to_async
 from django.core.exceptions import BadRequest
@@ -9,6 +10,7 @@ from django.core.handlers.asgi import ASGIRequest
 from django.db.models import BigIntegerField
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.middleware.gzip import GZipMiddleware
+from django.template.loader import render_to_string
 from django.utils.cache import patch_vary_headers
 from django.utils.deprecation import MiddlewareMixin
 
@@ -51,6 +53,16 @@ class SafeHeaders(MiddlewareMixin):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         response.setdefault("Content-Security-Policy", content_policy())
         response.setdefault("Cache-Control", "private, no-store")
+        return response
+
+
+class ExplainLostForms(MiddlewareMixin):
+    """A browser opens a form's address after a sign-in, or from its history. Django would show nothing."""
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        is_blank = response.status_code == HTTPStatus.METHOD_NOT_ALLOWED and not response.content
+        if is_blank and "text/html" in request.headers.get("Accept", ""):
+            response.content = render_to_string("405.html", request=request)
         return response
 
 

@@ -28,7 +28,7 @@ ONLY_REDIRECT = {"dashboards:home", "people:sign_in_by_link", "readings:enter", 
 NOT_PAGES = {"study_models:file", "openid_connect_login", "openid_connect_callback"}
 # allauth has these routes, but one-time codes are switched off.
 UNUSED = {name for name in ROUTES if re.fullmatch("account_.*_code", name)}
-PAGES_OF_NO_ROUTE = ["403", "403_csrf", "404", "500", "503", "web/refused", "privacy/expired"]
+PAGES_OF_NO_ROUTE = ["403", "403_csrf", "404", "405", "500", "503", "web/refused", "privacy/expired"]
 PAGES_OF_NO_ROUTE += ["rosters/link_sent", "people/leaving", "people/not_signed_in"]
 
 

@@ -98,3 +98,17 @@ def test_an_import_needs_no_query_per_student(world):
     with CaptureQueriesContext(connection) as queries:
         import_file(world, f"Name,Email,Essay\n{rows}")
     assert (Entry.objects.count(), len(queries) < 130) == (500, True)
+
+
+def test_opening_the_previews_address_explains_itself(world):
+    url = reverse("rosters:upload", args=[world.course.pk])
+    page = client_of(world.instructor).get(url, headers={"Accept": "text/html"})
+    assert (page.status_code, "That form was not sent" in page.text) == (405, True)
+
+
+def test_a_preview_holds_only_for_its_own_course(world):
+    signed = preview(world.instructor, world.course, "Name,ID\nAda,1\n").context["signed"]
+    other = members.create_course("Other", world.instructor.person)
+    form = {"draft": signed, "row-0": "take"}
+    page = client_of(world.instructor).post(reverse("rosters:upload", args=[other.pk]), form, follow=True)
+    assert ("no longer holds" in page.text, Entry.objects.count()) == (True, 0)

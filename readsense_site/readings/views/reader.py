@@ -47,10 +47,8 @@ def read(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
 
 
 def picture(request: SignedInRequest, folder: str, name: str) -> HttpResponse:
-    versions = Version.objects.filter(
-        folder=folder, reading__page__course__enrolments__person=request.user.person_id
-    )
-    version = versions.only("folder").first()
+    courses = request.user.person.enrolments.values("course")
+    version = Version.objects.filter(folder=folder, reading__page__course__in=courses).only("folder").first()
     if not version or not default_storage.exists(stored := f"{version.directory}/{name}.webp"):
         raise Http404
     with default_storage.open(stored) as file:
