@@ -15,7 +15,7 @@ from benchmarks.harness import REAL_DATA, report
 from benchmarks.pages.figures import Measured, print_table, term_figures, worst
 from benchmarks.pages.terms import SEED, call_in, term_of
 
-ON_EACH_TERM = ("routes", "changes", "browser", "jobs")
+ON_EACH_TERM = ("routes", "sign-ins", "changes", "browser", "jobs")
 PARTS = (*ON_EACH_TERM, "live", "start", "commands", "uploads", "library")
 
 

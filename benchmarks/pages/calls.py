@@ -66,13 +66,14 @@ class Caller:
     def __init__(self, site: RunningSite) -> None:
         self.site, self.web = site, site.children("web")[0]
         self.clients = {role: Client(headers={"host": urlsplit(site.url).netloc}) for role in ROLES}
-        for role, client in self.clients.items():
-            for user in User.objects.filter(email=f"{role}@example.org"):
-                client.force_login(user)
-        self.sessions = {
-            role: getattr(client.cookies.get("sessionid"), "value", "")
-            for role, client in self.clients.items()
-        }
+        self.sessions = dict.fromkeys(ROLES, "")
+        for role in ROLES:
+            self.sign_in(role)
+
+    def sign_in(self, role: str) -> None:
+        for user in User.objects.filter(email=f"{role}@example.org"):
+            self.clients[role].force_login(user)
+            self.sessions[role] = self.clients[role].cookies["sessionid"].value
 
     def send(self, call: Call) -> Reply:
         """As a browser would, compression included, until the last byte."""

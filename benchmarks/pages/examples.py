@@ -6,6 +6,9 @@ import json
 import secrets
 from typing import Any
 
+from allauth.account.forms import default_token_generator
+from allauth.account.models import EmailAddress, EmailConfirmationHMAC
+from allauth.account.utils import user_pk_to_url_str
 from django.apps import apps
 from django.core.files.base import ContentFile
 from django.utils import timezone
@@ -31,14 +34,13 @@ from readsense_site.rosters.models import Entry
 from readsense_site.tracking.tokens import issue_token
 
 ORIGIN = "https://course.example"
-SIGNS_IN = {"people:sign_in_by_link"}  # These would end the session of any other role
+# These would end the session of any other role.
+SIGNS_IN = {"people:sign_in_by_link", "account_reset_password_from_key", "account_confirm_email"}
 # Further roles and query strings to time a route with.
 VARIANTS = {"privacy:own": [("student", ""), ("student", "?download")]}
-NOT_TIMED = {
-    "account_reset_password_from_key": "a step of resetting a password by mail",
-    "account_confirm_email": "addresses are not verified",
-    **{f"openid_connect_{step}": "needs an identity provider" for step in ("login", "callback")},
-    **{f"lti:{step}": "needs an LMS to sign" for step in ("login", "launch", "arrive", "choose", "register")},
+NEED_A_PARTNER = {  # See signing_in.py
+    *(f"openid_connect_{step}" for step in ("login", "callback")),
+    *(f"lti:{step}" for step in ("login", "launch", "arrive", "choose", "register")),
 }
 
 
@@ -53,6 +55,7 @@ class Examples:
         spare = Group(course).sharing.latest("pk")
         colleague = User.objects.create_user("colleague@example.org", "Colleague").person
         gaze.members.add(colleague)
+        address = EmailAddress.objects.create(user=colleague.user, email="other@example.org")
         Image.new("RGB", (1200, 800), "white").save(picture := io.BytesIO(), "PNG")
         fixations = "who,start,dur,x,y\n" + "".join(f"P1,{300 * n},200,{n},120\n" for n in range(200))
         haemoglobin = "time,ch1 HbO,ch1 HbR\n" + "".join(f"{n / 5},{n % 7},{n % 3}\n" for n in range(200))
@@ -83,8 +86,13 @@ class Examples:
             "student_id": [student.pk],
             "member_id": [spare.pk],
             "person_id": [colleague.pk, student.person_id],
-            "key": [reader_key(enrol(course, Person.objects.create(is_simulated=True), Role.ANONYMOUS))],
+            "key": [
+                reader_key(enrol(course, Person.objects.create(is_simulated=True), Role.ANONYMOUS)),
+                default_token_generator.make_token(colleague.user),
+                EmailConfirmationHMAC(address).key,
+            ],
             "link_id": [student.lab_links.earliest("pk").pk, unconfirmed.pk],
+            "uidb36": [user_pk_to_url_str(colleague.user)],
             "job_id": [0],
             "visit_id": [student.visits.get(page=page).pk],
             "question_id": [page.questions.earliest("pk").pk],
@@ -158,22 +166,33 @@ class Examples:
             "lab:delete": {"title": gaze.title},
             "lab:reassign": {"code": "renamed"},
             "lab:upload": {"files": ContentFile(fixations + "\n", "more.csv")},
+            "lab:api_uploads": {"files": ContentFile(fixations + "\n\n", "another.csv")},
+            "lab:api_studies": json.dumps({"title": "Another"}),
             "lab:api_columns": json.dumps(
                 {"rows": "fixations", "time": "start", "duration": "dur", "x": "x", "y": "y"}
                 | {"time_unit": "ms", "unit": "px"}
+            ),
+            "course_models:api_paths": json.dumps(
+                [{"visit_id": self.values["visit_id"][0], "name": "Skims"}]
             ),
             "nirs:api_columns": json.dumps({"unit": "µM"}),
             "study_models:upload": {"file": saved},
             "study_models:api_upload": {"file": saved},
             "nirs:api_answers": {"file": ContentFile(answered, "answers.csv")},
         }
+        # What is typed into a page's own form, beside what the page offers.
+        self.typed: dict[str, dict[str, Any]] = {}
         for app, table, data in (("study", scores, "gaze"), ("course", marks, "behaviour")):
             key = f"{app}:{gaze.pk if app == 'study' else course.pk}"
+            model = Predictor.objects.filter(data=data).earliest("pk")
             self.bodies |= {
                 f"{app}_models:import": {"file": ContentFile(table, "labels.csv")},
                 f"{app}_models:api_import": {"file": ContentFile(table, "labels.csv")},
                 f"{app}_models:apply": {"target": f"{key}/{data}"},
                 f"{app}_models:api_apply": json.dumps({"data": data}),
+                f"{app}_models:api_list": json.dumps(
+                    {"kind": model.kind, "data": data, "label": model.label}
+                ),
             }
 
     def values_for(self, parameter: str) -> list[Any]:

@@ -5,9 +5,10 @@ from collections.abc import Collection, Sequence
 
 from django.conf import settings
 
-from benchmarks.pages import browsing
+from benchmarks.pages import browsing, signing_in
 from benchmarks.pages.calls import Caller
-from benchmarks.pages.examples import NOT_TIMED, Examples
+from benchmarks.pages.changes import time_changes
+from benchmarks.pages.examples import Examples
 from benchmarks.pages.figures import Choice, Measured
 from benchmarks.pages.routes import Survey
 from benchmarks.site import eventually, running_site
@@ -21,12 +22,12 @@ def measure(
     students: int, parts: Collection[str], only: str, repeats: int, choices: Sequence[Choice] | None
 ) -> Measured:
     """With `choices`, those calls alone; without, whatever the resolver has."""
-    measured, examples = Measured(students, not_timed=NOT_TIMED), Examples()
+    measured, examples = Measured(students), Examples()
     if "jobs" in parts:
         measured.jobs_cpu_s = time_jobs(examples)
     if "routes" not in parts:
         return measured
-    with running_site() as site:
+    with signing_in.identity_provider() as (provider, environment), running_site(**environment) as site:
         settings.SITE_URL = site.url
         eventually(lambda: not outbox.pending(changes.WARM_UP).exists(), timeout_s=300)
         survey = Survey(Caller(site), examples, only)
@@ -39,8 +40,10 @@ def measure(
             measured.routes[choice] = survey.time(choice, first, repeats)
         if choices is None and "browser" in parts:
             measured.usable_s, measured.drawn_s = browsing.time_heaviest(survey.caller, measured.routes)
-        if choices is None and "changes" in parts:
-            measured.changes_ms = survey.time_changes()
+        if "sign-ins" in parts:
+            measured.sign_ins_ms = signing_in.time_sign_ins(site, provider, repeats)
+        if "changes" in parts:
+            measured.changes = time_changes(survey, measured.routes)
         measured.missed = survey.missed
     return measured
 

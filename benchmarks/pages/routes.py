@@ -3,7 +3,7 @@
 import itertools
 import json
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -12,12 +12,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver, reverse
 
 from benchmarks.pages.calls import ROLES, Call, Caller, Reply
-from benchmarks.pages.examples import NOT_TIMED, ORIGIN, SIGNS_IN, VARIANTS, Examples
+from benchmarks.pages.examples import NEED_A_PARTNER, ORIGIN, SIGNS_IN, VARIANTS, Examples
 from benchmarks.pages.figures import Choice, Timing
 
 EXPORT_REPEATS = 3
-NEEDS_ALL = re.compile("apply|models:.*upload|claim")  # Of the people and links, as they were built
-REMOVES = re.compile("delete|remove|erase|dismiss|unlink|disconnect|api_sheet")
 
 
 def all_routes(
@@ -38,8 +36,10 @@ class Survey:
     examples: Examples
     only: str
     routes: dict[str, tuple[str, ...]] = field(default_factory=lambda: dict(all_routes()))
-    changes: list[str] = field(default_factory=list)
     missed: dict[str, str] = field(default_factory=dict)
+
+    def wanted(self) -> list[str]:
+        return [route for route in self.routes if route not in NEED_A_PARTNER and re.search(self.only, route)]
 
     def calls(self, route: str, role: str) -> list[Call]:
         """With every combination of the example arguments."""
@@ -57,14 +57,11 @@ class Survey:
         A student's own pages are also timed as that student. The reply is the slowest of these first calls.
         """
         # Calls that start jobs go last, so that no page is timed beside a busy worker.
-        for route, names in sorted(self.routes.items(), key=lambda item: item[0] in self.examples.repeatable):
-            if route in NOT_TIMED or not re.search(self.only, route):
-                continue
+        for route in sorted(self.wanted(), key=lambda route: route in self.examples.repeatable):
             tried = self.try_roles(route, ["nobody"] if route in SIGNS_IN else ROLES)
             if any(reply.status == 405 for _, reply in tried):
-                self.changes.append(route)
-                continue
-            variants = VARIANTS.get(route, [("student", "")] if "student_id" in names else [])
+                continue  # See changes.py
+            variants = VARIANTS.get(route, [("student", "")] if "student_id" in self.routes[route] else [])
             for found in (tried, *(self.try_roles(route, [role], query) for role, query in variants)):
                 if got_in := [(choice, reply) for choice, reply in found if reply.got_in]:
                     choice, _ = max(got_in, key=lambda each: (each[1].status < 300, each[1].size_bytes))
@@ -83,7 +80,7 @@ class Survey:
 
     def miss(self, route: str, replies: list[Reply]) -> None:
         statuses = {reply.status: reply.start[:150] if reply.status == 400 else "" for reply in replies}
-        self.missed[route] = f"answered {statuses}" if replies else f"no values for {self.routes[route]}"
+        self.missed[route] = f"answered {statuses}" if replies else "no values for its parameters"
 
     def call(self, choice: Choice) -> Call:
         call = self.calls(choice.route, choice.role)[choice.combination]
@@ -121,25 +118,3 @@ class Survey:
             response = client.generic(call.method, call.url, *call.content(), headers={"origin": origin})
             content = b"".join(response)
         return len(queries), content
-
-    def time_changes(self) -> Mapping[str, float]:
-        """Each once, by its own method. Those that remove rows come last, from the innermost out."""
-
-        def order(route: str) -> tuple[bool, bool, int, bool]:
-            depth = len(self.routes[route])
-            return bool(REMOVES.search(route)), not NEEDS_ALL.search(route), -depth, route.endswith(":delete")
-
-        times_ms = {}
-        for route in sorted(self.changes, key=order):
-            replies = []
-            for call in (call for role in ROLES for call in self.calls(route, role)):
-                if (refusal := self.caller.send(call)).status == 405:
-                    method = refusal.headers["Allow"].replace("OPTIONS, ", "").partition(",")[0]
-                    body = self.examples.bodies.get(route, "{}" if call.url.startswith("/api/") else {})
-                    replies.append(self.caller.send(replace(call, method=method, body=body)))
-                    if replies[-1].got_in:
-                        times_ms[route] = replies[-1].total_ms
-                        break
-            else:
-                self.miss(route, replies)
-        return times_ms
