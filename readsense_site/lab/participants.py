@@ -14,6 +14,8 @@ from readsense_site.people.api_tokens import digest
 
 # Sent before `participant` is deleted, so that what other apps hold about them can pass to `into`.
 merging = Signal()
+# Sent before `recording` passes to the participant `into`.
+moving = Signal()
 
 
 @transaction.atomic
@@ -38,7 +40,10 @@ def reassign(recording: Recording, code: str) -> Participant:
     """Give one recording to the participant with this code, who is made if need be."""
     study = recording.participant.study
     touch(study.pk)
-    recording.participant, _ = study.participants.get_or_create(code=code)
+    into, _ = study.participants.get_or_create(code=code)
+    if into != recording.participant:
+        moving.send(Recording, recording=recording, into=into)
+    recording.participant = into
     recording.save(update_fields=["participant"])
     study.participants.filter(recordings=None).delete()
     return recording.participant

@@ -23,6 +23,7 @@ pages = [
     path("participants/<int:participant_id>/", participants.participant_page, name="participant"),
     path("participants/<int:participant_id>/erase/", participants.erase, name="erase"),
     path("recordings/<int:recording_id>/reassign/", participants.reassign, name="reassign"),
+    path("recordings/retry/", studies.retry_recordings, name="retry_recordings"),
 ]
 gaze_pages = [
     path("files/<int:upload_id>/columns/", columns.mapping, name="gaze_mapping"),

@@ -4,18 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db import transaction
-from django.dispatch import receiver
 
 from analytics.errors import InputError
 from analytics.nirs import labels
-from readsense_site.lab.models import Participant, Recording, Study
-from readsense_site.lab.participants import merging
+from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS, Answer
-from readsense_site.nirs.trials import by_origin, in_counting_order, study_signals, study_trials
+from readsense_site.nirs.trials import study_signals, study_trials
+from readsense_site.web.listing import in_natural_order
 from readsense_site.web.sent_files import read_sent_table
 
 if TYPE_CHECKING:
@@ -91,7 +90,7 @@ def match(study: Study, answers: Sequence[labels.Answer]) -> Preview:
         elif own[participant].setdefault(answer.trial, answer)[1:] != answer[1:]:
             raise InputError(f"Trial {answer.trial} of {participant} has two different answers.")
     trials = Counter(trial.answer.participant for trial in study_trials(study, study_signals(study)))
-    participants.sort(key=lambda participant: in_counting_order(participant.code))
+    participants.sort(key=lambda participant: in_natural_order(participant.code))
     return Preview(
         [Match(one, list(own[one].values()), trials[one.code]) for one in participants], dict(unknown)
     )
@@ -116,31 +115,6 @@ def store(study: Study, preview: Preview) -> None:
         for match in matches
         for answer in match.answers
     )
-
-
-@receiver(merging)
-def pass_on_answers(participant: Participant, into: Participant, **_: Any) -> None:
-    """Trials count on through a participant's recordings, so each answer takes its trial's new number."""
-    both = Answer.objects.filter(participant__in=(participant, into))
-    rows = list(both)
-    measured = Recording.objects.filter(kind=NIRS, participant__in=(participant, into))
-    if len({row.participant_id for row in rows} | {one.participant_id for one in measured}) > 1:
-        signals = sorted(
-            study_signals(into.study, participant) + study_signals(into.study, into), key=by_origin
-        )
-        trials = enumerate(study_trials(into.study, signals), 1)
-        numbers = {(one.recording.participant_id, one.trial.number): number for number, one in trials}
-        for row in rows:
-            if (row.participant_id, row.trial) not in numbers:
-                raise InputError(
-                    f"{row.participant} has an fNIRS answer for trial {row.trial}, but no such trial. "
-                    "Mark the trials or correct the answers, and then merge."
-                )
-            row.trial = numbers[row.participant_id, row.trial]
-    both.delete()
-    for row in rows:
-        row.participant = into
-    Answer.objects.bulk_create(rows)
 
 
 def loosely(code: str) -> tuple[str, ...]:

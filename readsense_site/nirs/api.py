@@ -34,7 +34,6 @@ from readsense_site.nirs.forms import (
 )
 from readsense_site.nirs.models import NIRS, Run, Signals
 from readsense_site.nirs.preparation import preparation_of, prepare
-from readsense_site.nirs.readiness import quality_of
 from readsense_site.nirs.trials import recording_trials
 from readsense_site.nirs.views.runs import download_export
 
@@ -103,7 +102,7 @@ class RecordingDetail(InNirs):
             Signals.objects.filter(recording__in=recordings_of(self.study)), recording=recording_id
         )
         trials = recording_trials(self.study, signals.recording)
-        parts = {"description": signals.description, "channels": quality_of(signals), "trials": trials}
+        parts = {"description": signals.description, "channels": signals.quality, "trials": trials}
         return Response(self.get_serializer(parts).data)
 
 

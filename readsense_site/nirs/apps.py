@@ -7,4 +7,4 @@ class NirsConfig(AppConfig):
     name = "readsense_site.nirs"
 
     def ready(self) -> None:
-        import_module(f"{self.name}.answers")
+        import_module(f"{self.name}.renumbering")

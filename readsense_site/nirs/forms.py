@@ -23,7 +23,6 @@ from readsense_site.lab.models import Study, Upload
 from readsense_site.nirs.models import NIRS
 from readsense_site.nirs.preparation import preparation_of
 from readsense_site.nirs.readiness import marker_counts
-from readsense_site.nirs.signals import pairs_of
 from readsense_site.nirs.trials import study_signals
 
 RUN_DEFAULTS = {"labeling": "both", "method": "iceemdan", **asdict(SearchSettings())}
@@ -200,7 +199,7 @@ def preparation_form(study: Study, data: Any) -> PreparationForm:
 
 
 def exclusion_form(study: Study, data: Any) -> ExclusionForm:
-    present = {pair for signals in study_signals(study) for pair in pairs_of(signals)}
+    present = {pair for signals in study_signals(study) for pair in signals.pairs}
     return ExclusionForm(data, present | set(preparation_of(study).excluded_channels))
 
 

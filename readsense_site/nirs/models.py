@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from analytics.nirs.quality import ChannelQuality
 from readsense_site.lab.models import Participant, Recording, Study
 from readsense_site.lab.models.files import owns_files
 
@@ -24,6 +25,14 @@ class Signals(models.Model):
 
     def __str__(self) -> str:
         return f"Signals of {self.recording}"
+
+    @property
+    def pairs(self) -> list[str]:
+        return [channel["pair"] for channel in self.channels]
+
+    @property
+    def quality(self) -> list[ChannelQuality]:
+        return [ChannelQuality(**fields) for fields in self.channels]
 
 
 class Answer(models.Model):

@@ -23,8 +23,8 @@ from readsense_site.nirs.datasets import STEP_S, acquisition_of, run_dataset
 from readsense_site.nirs.decompositions import digest, missing_pairs, recipe_of
 from readsense_site.nirs.models import NIRS, Run, RunTrial, Step
 from readsense_site.nirs.preparation import preparation_of
+from readsense_site.nirs.readiness import scalp_pairs
 from readsense_site.nirs.runs import check_room_to_run, queue_next_steps
-from readsense_site.nirs.signals import pairs_of
 from readsense_site.nirs.trials import StudyTrial, study_signals, study_trials
 
 if TYPE_CHECKING:
@@ -145,11 +145,13 @@ def _channels(trials: Sequence[StudyTrial], excluded: Sequence[str]) -> tuple[li
     """Those that every trial has, and a note on the rest."""
     recordings = {one.signals for one in trials}
     uses = Counter(
-        pair for signals in sorted(recordings, key=lambda one: one.recording_id) for pair in pairs_of(signals)
+        pair for signals in sorted(recordings, key=lambda one: one.recording_id) for pair in signals.pairs
     )
     gapped = {pair for one in trials for pair in one.missing_pairs}
+    short = scalp_pairs(recordings)
     reasons = {
-        "excluded": [pair for pair in uses if pair in excluded],
+        "short": [pair for pair in uses if pair in short],
+        "excluded": [pair for pair in uses if pair in excluded and pair not in short],
         "not in every recording": [pair for pair in uses if uses[pair] < len(recordings)],
         "mostly missing in a trial": [pair for pair in uses if pair in gapped],
     }

@@ -18,10 +18,11 @@ from analytics.nirs.storage import load_recording
 from analytics.nirs.trials import TRIAL_SAMPLES, find_trials, stretch
 from readsense_site.jobs import outbox
 from readsense_site.lab import files
-from readsense_site.lab.models import Recording
+from readsense_site.lab.models import Participant, Recording
 from readsense_site.lab.recordings import finish, waiting_recording
 from readsense_site.nirs.models import Signals
 from readsense_site.nirs.preparation import preparation_of
+from readsense_site.nirs.renumbering import make_room
 
 CONVERT_JOB = "nirs.convert_recording"
 COMPILE_JOB = "nirs.compile_kernels"
@@ -87,8 +88,8 @@ def convert(recording_id: int) -> None:
                 return
             earlier = Signals.objects.filter(recording=recording)
             origin = recording.upload.path if recording.upload else "".join(one.origin for one in earlier)
-            earlier.delete()
-            Signals.objects.create(
+            is_new = not earlier.delete()[0]
+            signals = Signals.objects.create(
                 recording=recording,
                 origin=origin,
                 digest=digest_of(measured),
@@ -99,6 +100,8 @@ def convert(recording_id: int) -> None:
                 gaps=gaps,
                 file=name,
             )
+            if is_new:
+                make_room(signals, Participant.objects.get(recordings=recording))
             outbox.enqueue(COMPILE_JOB, [0] if trials else [])
         unclaimed.clear()
 
@@ -118,18 +121,14 @@ def _store(converted: Haemoglobin, outlines: np.ndarray, unclaimed: files.Staged
         return unclaimed.store(content)
 
 
-def pairs_of(signals: Signals) -> list[str]:
-    return [channel["pair"] for channel in signals.channels]
-
-
 def channel_haemoglobin(signals: Signals, pair: str) -> Haemoglobin:
-    time_s, series = _read(signals, "time_s", f"series{pairs_of(signals).index(pair)}")
+    time_s, series = _read(signals, "time_s", f"series{signals.pairs.index(pair)}")
     return Haemoglobin((pair,), time_s, series[None])
 
 
 def trial_outlines(signals: Signals, pair: str) -> np.ndarray:
     """(trials, chromophores, OUTLINE_SAMPLES), NaN where a trial is unusable."""
-    return _read(signals, f"outlines{pairs_of(signals).index(pair)}")[0]
+    return _read(signals, f"outlines{signals.pairs.index(pair)}")[0]
 
 
 def _read(signals: Signals, *names: str) -> list[np.ndarray]:

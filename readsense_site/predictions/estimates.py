@@ -10,6 +10,9 @@ from django.db.models import Max, Q, QuerySet
 from analytics.models.kinds import KINDS
 from readsense_site.predictions.models import Application, Estimate
 
+# Patterns in a label's name.
+STATES_OF_MIND = "interest|attenti|engage|emotion|bored|focus|wander"
+CONDITIONS = "dyslex|adhd|autis|diagnos|disab|disorder|impair|anxi|depress"
 SUBJECTS = {
     "ability": "Reading ability",
     "understanding": "Understanding",
@@ -48,8 +51,9 @@ def showable() -> QuerySet[Estimate]:
 
 
 def of_participants(participant_ids: Iterable[int]) -> dict[int, list[ShownEstimate]]:
-    """The caller checks that the viewer may see these participants' results."""
-    return _newest("participant_id", showable().filter(participant__in=participant_ids))
+    """The caller checks that the student shares. They agreed to ability and understanding, and no more."""
+    private = Q(application__predictor__label_name__iregex=f"{STATES_OF_MIND}|{CONDITIONS}")
+    return _newest("participant_id", showable().filter(~private, participant__in=participant_ids))
 
 
 def of_enrolments(enrolment_ids: Iterable[int]) -> dict[int, list[ShownEstimate]]:

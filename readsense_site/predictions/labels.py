@@ -16,6 +16,7 @@ from readsense_site.lab.gaze.reports import results_of
 from readsense_site.lab.models import Study
 from readsense_site.nirs.answers import loosely
 from readsense_site.predictions.course_data import main_visits, page_names
+from readsense_site.predictions.estimates import STATES_OF_MIND
 from readsense_site.predictions.models import CLASS_CHARACTERS, Sheet, TrajectoryClass
 from readsense_site.predictions.places import Place, key_of, student_key
 from readsense_site.predictions.sources import Source, sheet_key, sheet_of, usable_rows
@@ -25,7 +26,6 @@ from readsense_site.rosters.models import Entry, Item
 RATINGS, ANSWERS, CLASSES, VARIABLE = "ratings", "answers", "classes", "variable:"
 # In a course, webcam gaze serves these alone: an imported label might be interest or attention.
 WITH_WEBCAM = (RATINGS, ANSWERS)
-NEVER_FROM_WEBCAM = re.compile(r"interest|attenti|engage|emotion|bored|focus|wander", re.IGNORECASE)
 
 ByTrial = dict[tuple[str, str], Any]
 
@@ -54,7 +54,7 @@ def label_choices(place: Place, kind: Kind) -> dict[str, tuple[str, str]]:
 
 
 def check_allowed(device: str, label_name: str) -> None:
-    if device == "webcam" and NEVER_FROM_WEBCAM.search(label_name):
+    if device == "webcam" and re.search(STATES_OF_MIND, label_name, re.IGNORECASE):
         raise InputError("Webcam gaze is never used to infer interest, attention or emotion.")
 
 

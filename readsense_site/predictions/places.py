@@ -20,6 +20,8 @@ from readsense_site.people.models import User
 from readsense_site.predictions.models import AboutPerson, Application, InPlace, Predictor, Sheet
 from readsense_site.rosters.models import Item
 
+Named = tuple[str, str]  # A person's key and name
+
 INFERENCE_OFF = "This site's administrator has turned off inferences about students."
 
 
@@ -129,15 +131,20 @@ class Place:
         """None for someone who has withdrawn or has been erased."""
         return person_fields(key).get("code") or self.names.get(key)
 
-    def match(self, written: Iterable[str]) -> dict[str, tuple[str, str]]:
+    def match(self, written: Iterable[str]) -> dict[str, Named]:
         """The key and name for each code, name, address or id that means exactly one person."""
-        exact, loose = defaultdict(set), defaultdict(set)
-        for key, name, spellings in self._spellings():
-            for spelling in filter(None, (name, *spellings)):
-                exact[spelling].add((key, name))
-                loose[self._folded(spelling)].add((key, name))
+        exact, loose = self._by_spelling
         found = {text: exact.get(text) or loose.get(self._folded(text), set()) for text in written}
         return {text: next(iter(people)) for text, people in found.items() if len(people) == 1}
+
+    @cached_property
+    def _by_spelling(self) -> tuple[dict[str, set[Named]], dict[tuple[str, ...], set[Named]]]:
+        exact, loose = defaultdict(set), defaultdict(set)
+        for key, name, spellings in self._spellings():
+            for spelling in {name, *spellings} - {""}:
+                exact[spelling].add((key, name))
+                loose[self._folded(spelling)].add((key, name))
+        return exact, loose
 
     def _folded(self, text: str) -> tuple[str, ...]:
         """A name may be written with the family name first."""
@@ -150,7 +157,7 @@ class Place:
         if isinstance(self.owner, Study):
             return [(key, code, []) for key, code in self.names.items()]
         students = Group(self.owner).students.select_related("person__user", "roster_entry")
-        return [(student_key(one.pk), str(one), _ids(one)) for one in students]
+        return [(student_key(one.pk), str(one), _ids(one)) for one in students.defer("roster_entry__scores")]
 
 
 def _ids(student: Enrolment) -> list[str]:

@@ -13,7 +13,6 @@ from analytics.models.features import label_of
 from analytics.models.kinds import KINDS, Kind
 from readsense_site.lab.gaze.reports import pupil_units, results_of
 from readsense_site.lab.models import GazeResult, Study, Trial
-from readsense_site.lab.progress import progress
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions import course_data
 from readsense_site.predictions.models import Sheet, SheetRow
@@ -121,8 +120,6 @@ def _gaze(study: Study, wanted_device: str) -> Source:
     notes, changes = [], {}
     if others := len(devices) - len(results):
         notes.append(f"Recordings from another class of device than “{device}” were left out: {others}.")
-    if progress(study).is_busy:
-        notes.append("Some recordings were still being analysed. Train again to include them.")
     if len(pupil_units(results)) > 1:
         notes.append("Pupil size was left out, since the recordings give it in different units.")
         changes = {"pupil_size": None}

@@ -17,6 +17,7 @@ from readsense_site.courses.models import Consent
 from readsense_site.jobs import outbox
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.lab.models import Study
+from readsense_site.lab.progress import progress
 from readsense_site.lab.studies import touch
 from readsense_site.nirs import datasets, planning, runs, steps
 from readsense_site.nirs.models import NIRS, Run
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from analytics.models import Dataset, Model, Trained
 
 PROGRESS_EVERY_S = 0.7
+WAIT_S = 2
 CRASHED = "Something went wrong on the server. Its log has the details."
 EMPTIED = "Someone whom this uploaded model learnt from was erased, so it was emptied. Upload it anew."
 
@@ -55,7 +57,10 @@ def train(predictor_id: int) -> None:
     for predictor in Predictor.objects.filter(pk=predictor_id, state=State.WORKING):
         current = Predictor.objects.filter(pk=predictor.pk, revision=predictor.revision)
         try:
-            if predictor.run:
+            if _awaits_recordings(predictor):
+                current.update(message="Waiting for the study's recordings")
+                outbox.enqueue(training.TRAIN_JOB, [predictor.pk], WAIT_S)
+            elif predictor.run:
                 _train_by_run(predictor, predictor.run, current)
             else:
                 _train(predictor, current)
@@ -63,6 +68,14 @@ def train(predictor_id: int) -> None:
             _fail(current, str(error))
         except SupersededError:
             return
+
+
+def _awaits_recordings(predictor: Predictor) -> bool:
+    """Or the model would learn from some of them, or from a mix of old and new parameters."""
+    is_planned = predictor.run is not None and predictor.run.trial_count > 0
+    if predictor.study is None or predictor.data not in (sources.GAZE, NIRS) or is_planned:
+        return False
+    return progress(predictor.study).is_busy
 
 
 def _train(predictor: Predictor, current: QuerySet[Predictor]) -> None:

@@ -107,7 +107,8 @@ def ask_to_train_again(predictor: Predictor) -> None:
 @transaction.atomic
 def train_again(predictors: QuerySet[Predictor]) -> None:
     """All that they learnt goes at once, since it may hold someone who has withdrawn."""
-    ids = list(predictors.values_list("pk", flat=True))
+    if not (ids := list(predictors.values_list("pk", flat=True))):
+        return
     runs.empty(Run.objects.filter(predictor__in=ids).order_by("study"))
     blank = {"has_signal": None, "report": None, "saved": None, "progress": 0, "message": ""}
     Predictor.objects.filter(pk__in=ids).update(state=State.WORKING, revision=F("revision") + 1, **blank)

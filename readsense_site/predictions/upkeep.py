@@ -7,8 +7,8 @@ from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from readsense_site.courses.models import Consent, Enrolment, Purpose
-from readsense_site.lab.models import GazeResult, Participant
-from readsense_site.lab.participants import merging
+from readsense_site.lab.models import GazeResult, Participant, Recording
+from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow
 from readsense_site.predictions.places import item_key
@@ -40,11 +40,30 @@ def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
     train_again(instance.trained_predictors.all())
 
 
+@receiver(pre_delete, sender=Recording)
+def forget_deleted_recording(instance: Recording, **_: Any) -> None:
+    _forget(instance)
+
+
+@receiver(moving)
+def forget_moved_recording(recording: Recording, **_: Any) -> None:
+    _forget(recording)
+
+
+def _forget(recording: Recording) -> None:
+    """It must not live on in a model, or in an estimate of someone whose recording it is no longer."""
+    owner, kind = recording.participant_id, recording.kind
+    train_again(Predictor.objects.filter(participants=owner, data=kind))
+    Estimate.objects.filter(participant=owner, application__data=kind).delete()
+    follow_data(Application.objects.filter(study__participants=owner, data=kind), 0)
+
+
 @receiver(merging)
 def pass_on_imported_rows(participant: Participant, into: Participant, **_: Any) -> None:
     """Where a table has a row for both, that of the participant who stays is kept."""
     taken = SheetRow.objects.filter(participant=into, sheet=OuterRef("sheet"), trial=OuterRef("trial"))
     SheetRow.objects.filter(~Exists(taken), participant=participant).update(participant=into)
+    follow_data(Application.objects.filter(study=into.study_id), 0)
 
 
 @receiver(post_save, sender=Participant)

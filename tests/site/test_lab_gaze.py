@@ -216,6 +216,8 @@ def test_readers_own_copies_of_a_text_are_one_text(study, member):
     assert [(text.title, trials) for text, trials in listed] == [(title, 2) for title in shown[:4]]
     assert "Shown in 2 trials" in member.get(url).text
     assert [str(text.picture) for text in study.stimuli.filter(title=texts[0])] == ["scan.png"] * 2
+    member.post(url, {"characters": 99, "word_boxes": study.stimuli.filter(title=texts[0])[0].word_boxes_id})
+    assert [text.characters for text in study.stimuli.filter(title=texts[0])] == [99] * 2
 
 
 def test_an_answer_about_the_screen_spares_files_that_give_their_own(study, member):

@@ -15,7 +15,7 @@ from analytics.nirs.labels import class_of
 from analytics.simulation.nirs import SimulatedStudy
 from benchmarks.nirs.honesty import simulated_dataset
 from readsense_site.jobs import outbox
-from readsense_site.lab import importing, participants
+from readsense_site.lab import deleting, importing, participants, recordings
 from readsense_site.lab.models import Recording
 from readsense_site.nirs import decompositions, demo, runs, steps
 from readsense_site.nirs.models import Answer, ChannelFeatures, Run, RunTrial, Step
@@ -119,19 +119,62 @@ def test_trials_count_on_through_a_participants_recordings(world):
     ]
 
 
-def test_merging_two_participants_keeps_each_answer_with_its_trial(study):
-    def answered():
-        return {
-            (one.recording.pk, one.index): one.answer[2:] for one in study_trials(study, study_signals(study))
-        }
+def answered(study):
+    trials = study_trials(study, study_signals(study))
+    return {(one.signals.origin, one.index): one.answer[2:] for one in trials if one.answer.rating}
 
+
+def test_answers_stay_with_their_trials_as_recordings_move_go_and_come(study):
+    before, (first, second, third, fourth) = answered(study), [one.recording for one in study_signals(study)]
+    for recording in (third, first, second):
+        participants.reassign(recording, "P04")
+    participants.reassign(Recording.objects.get(pk=second.pk), "P02")
+    assert answered(study) == before
+    deleting.delete_upload(first.upload)
+    before = {trial: answer for trial, answer in before.items() if trial[0] != first.upload.path}
+    assert (answered(study), len(before)) == (before, 15)
+    add(study, {"P01.snirf.d/P04.snirf": simulated_files()[0][first.upload.path]})
+    assert (answered(study), fourth.participant.recordings.count()) == (before, 3)
+
+
+def test_answers_that_may_never_have_counted_a_deleted_recording_go_with_it(study):
+    first, second, *_ = (one.recording for one in study_signals(study))
+    second.participant.nirs_answers.all().delete()
+    participants.reassign(second, "P01")
+    deleting.delete_upload(first.upload)
+    assert not second.participant.nirs_answers.exists()
+
+
+def test_a_recording_whose_workers_kept_dying_is_tried_again_from_the_page(study, client):
+    prepare(study, ppf=5)
+    recordings.give_up(Recording.objects.first().pk)
+    run_jobs()
+    retry = reverse("lab:retry_recordings", args=[study.pk])
+    assert retry in client.get(reverse("lab:study", args=[study.pk])).text
+    client.post(retry)
+    run_jobs()
+    assert set(Recording.objects.values_list("state", flat=True)) == {"ready"}
+
+
+def test_short_channels_stay_out_of_a_run_that_has_others(study):
+    def shorten(index):
+        for signals in study_signals(study):
+            signals.channels[index]["distance_mm"] = 8
+            signals.save()
+        return start_run(study, **ONE_VIEW).channels
+
+    pairs = study_signals(study)[0].pairs
+    assert (shorten(0), shorten(1)) == (pairs[1:], pairs)
+
+
+def test_merging_two_participants_keeps_each_answer_with_its_trial(study):
     first, second = study.participants.all()[:2]
-    before, extra = answered(), first.nirs_answers.create(trial=99, correct=True)
+    before, extra = answered(study), first.nirs_answers.create(trial=99, correct=True)
     with pytest.raises(InputError, match="answer for trial 99, but no such trial"):
         participants.rename(first, second.code, may_merge=True)
     extra.delete()
     participants.rename(first, second.code, may_merge=True)
-    assert (answered(), second.nirs_answers.count()) == (before, 10)
+    assert (answered(study), second.nirs_answers.count()) == (before, 10)
 
 
 def test_answers_are_previewed_before_they_are_stored(study, client):

@@ -4,13 +4,18 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from analytics import models as science
+from analytics.gaze.parameters import Parameters
 from analytics.simulation.lab_gaze import simulate_study
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.members import remove
 from readsense_site.courses.models import Enrolment, Purpose
-from readsense_site.lab.participants import erase, rename
+from readsense_site.lab.deleting import delete_upload
+from readsense_site.lab.gaze.parameters import set_study_parameters
+from readsense_site.lab.models import Recording
+from readsense_site.lab.participants import erase, reassign, rename
 from readsense_site.predictions.estimates import of_enrolments, of_participants
 from readsense_site.predictions.models import Estimate, SheetRow
+from readsense_site.predictions.tasks import train
 from readsense_site.predictions.training import start_training
 from readsense_site.rosters.models import Entry
 from tests.golden.test_stored_models import GOLDEN
@@ -97,6 +102,21 @@ def test_recordings_with_imported_scores_give_estimates_that_follow_renaming_and
     assert SheetRow.objects.count() == 11
     run_jobs()
     assert [model.report["people"] for model in study.predictors.all()] == [11, 11]
+
+
+def test_a_model_waits_for_recordings_and_forgets_one_that_is_moved_or_deleted(lab):
+    study, files = lab.place.owner, {name: text.encode() for name, text in simulate_study(12).files().items()}
+    add(study, files)
+    set_study_parameters(study, Parameters())
+    model = start_training(lab.place, "understanding", "gaze", "variable:understanding", settings=QUICK)
+    train(model.pk)
+    assert lab.get("api_model", model.pk).json()["model"]["message"].startswith("Waiting")
+    moved, *_ = Recording.objects.order_by("pk")
+    for change in (lambda: reassign(moved, "sim12"), lambda: delete_upload(moved.upload)):
+        run_jobs()
+        assert study.predictors.get().saved
+        change()
+        assert study.predictors.get().saved is None
 
 
 def test_merging_two_participants_keeps_the_labels_of_both(lab):

@@ -178,6 +178,13 @@ def test_no_signal_or_no_inference_leaves_measures_but_no_estimate(world, study,
     assert counts() == (1, 0, None)
 
 
+@pytest.mark.parametrize("label", ["Dyslexia", "has_ADHD", "interest"])
+def test_an_estimate_of_a_condition_or_a_state_of_mind_stays_in_the_study(world, p2, label):
+    link(p2, world.enrolment, is_shared=True)
+    Predictor.objects.update(label_name=label)
+    assert (profile(world.staff, world.enrolment)["estimates"], row(world)["ability"]) == ([], None)
+
+
 def test_the_class_list_counts_answers_ratings_and_shared_gaze(world):
     reading, student = publish_reading(world.course), world.enrolment
     for subject, choice in (("Cats purr", 1), ("The moon", 0)):

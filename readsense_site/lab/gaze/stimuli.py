@@ -145,9 +145,11 @@ def save_stimulus(stimulus: Stimulus, changed: Collection[str]) -> None:
     chosen = {f"chose_{name}": True for name in ("word_boxes", "picture") if name in changed}
     values = {name: getattr(stimulus, name) for name in changed} | chosen
     Stimulus.objects.filter(pk=stimulus.pk).update(**values)
-    if of_picture := {name: value for name, value in values.items() if name in PICTURE_FIELDS}:
-        stimulus.twins.update(**of_picture)
-    if "word_boxes" in changed or "characters" in changed:
+    if shared := {name: value for name, value in values.items() if name in (*PICTURE_FIELDS, "characters")}:
+        stimulus.twins.update(**shared)
+    if "characters" in changed:
+        _reanalyse_readers(stimulus.study, list(stimulus.twins))
+    elif "word_boxes" in changed:
         _reanalyse_readers(stimulus.study, [stimulus])
 
 

@@ -15,8 +15,9 @@ from readsense_site.lab import studies
 from readsense_site.lab.access import own_studies, own_study, recordings_of
 from readsense_site.lab.forms import StudyForm
 from readsense_site.lab.kinds import all_kinds
-from readsense_site.lab.models import Study, StudyInvitation
+from readsense_site.lab.models import Recording, Study, StudyInvitation
 from readsense_site.lab.progress import progress
+from readsense_site.lab.recordings import reanalyse
 from readsense_site.people import invitations
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.listing import listing
@@ -59,6 +60,13 @@ def overview(request: SignedInRequest, study_id: int) -> HttpResponse:
         }
 
     return render_live(request, "lab/overview.html", study.revision, context)
+
+
+@require_POST
+def retry_recordings(request: SignedInRequest, study_id: int) -> HttpResponse:
+    study = own_study(request.user, study_id)
+    reanalyse(study, recordings_of(study).filter(state=Recording.State.FAILED))
+    return redirect("lab:study", study.pk)
 
 
 def study_settings(request: SignedInRequest, study_id: int) -> HttpResponse:

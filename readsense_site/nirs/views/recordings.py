@@ -18,8 +18,7 @@ from readsense_site.nirs import figures
 from readsense_site.nirs.forms import MAX_SEED
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.nirs.preparation import preparation_of
-from readsense_site.nirs.readiness import quality_of
-from readsense_site.nirs.signals import channel_haemoglobin, pairs_of
+from readsense_site.nirs.signals import channel_haemoglobin
 from readsense_site.nirs.trials import recording_trials
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.live import render_live
@@ -49,13 +48,13 @@ def recording_page(request: SignedInRequest, study_id: int, recording_id: int) -
         if signals is None:
             return common
         trials = recording_trials(study, recording)
-        pair = chosen(request, "channel", pairs_of(signals))
+        pair = chosen(request, "channel", signals.pairs)
         spans = [one.trial for one in trials]
         return common | {
             "signals": signals,
-            "pairs": pairs_of(signals),
+            "pairs": signals.pairs,
             "pair": pair,
-            "channels": quality_of(signals),
+            "channels": signals.quality,
             "trials": trials,
             "figure": figures.signals_figure(channel_haemoglobin(signals, pair), signals.markers, spans),
         }
@@ -70,7 +69,7 @@ def trial_page(request: SignedInRequest, study_id: int, recording_id: int, numbe
     usable = {one.trial.number: one for one in recording_trials(study, recording) if not one.trial.problem}
     if (found := usable.get(number)) is None:
         raise Http404
-    pairs = pairs_of(found.signals)
+    pairs = found.signals.pairs
     options = {
         "channel": pairs,
         "chromophore": CHROMOPHORES,

@@ -12,11 +12,12 @@ from readsense_site.lab import mappings
 from readsense_site.lab.access import own_study
 from readsense_site.lab.progress import progress
 from readsense_site.nirs import figures
+from readsense_site.nirs.averages import class_averages
 from readsense_site.nirs.forms import exclusion_form, mapping_form, preparation_form
 from readsense_site.nirs.models import NIRS
 from readsense_site.nirs.preparation import preparation_of, prepare
-from readsense_site.nirs.readiness import channel_summaries, quality_of
-from readsense_site.nirs.trials import class_averages, study_signals, study_trials
+from readsense_site.nirs.readiness import channel_summaries, scalp_pairs
+from readsense_site.nirs.trials import study_signals, study_trials
 from readsense_site.nirs.views.recordings import chosen
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.live import render_live
@@ -45,13 +46,14 @@ def channels(request: SignedInRequest, study_id: int) -> HttpResponse:
         else:
             messages.error(request, "Nothing was saved: the channels have changed. Choose again.")
         return redirect("nirs:channels", study.pk)
-    coupling = [{channel.pair: channel.coupling for channel in quality_of(one)} for one in signals]
+    coupling = [{channel.pair: channel.coupling for channel in one.quality} for one in signals]
     names = [one.recording.participant.code for one in signals]
     context = {
         "study": study,
         "channels": summaries,
         "recording_count": len(signals),
         "doubtful": sum(bool(summary["problems"]) for summary in summaries),
+        "short": scalp_pairs(signals),
         "excluded": preparation_of(study).excluded_channels,
         "figure": any(summary["coupling"] is not None for summary in summaries)
         and figures.coupling_figure(names, pairs, [[own.get(pair) for pair in pairs] for own in coupling]),

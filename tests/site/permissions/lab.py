@@ -5,7 +5,7 @@ RESEARCHERS = {"researcher", "other_researcher"}
 OF_MEMBERS = """
     study settings invite remove_member delete files upload original retry delete_upload participants
     participant erase reassign gaze_mapping parameters stimuli stimulus picture indicators gaze_recording
-    stimulus_files
+    stimulus_files retry_recordings
     recording_parameters trial exports export api_study api_uploads api_upload api_original api_participants
     api_participant api_recordings api_recording api_columns api_parameters api_questions api_stimuli
     api_stimulus api_word_boxes api_pictures api_indicators api_result api_own_parameters api_trial api_export
