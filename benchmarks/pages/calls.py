@@ -1,5 +1,6 @@
 """One request to the real server, timed."""
 
+import gzip
 import http.client
 import time
 from dataclasses import dataclass
@@ -46,7 +47,7 @@ class Call:
 class Reply:
     status: int
     headers: http.client.HTTPMessage
-    start: bytes
+    content: bytes  # Of a download, only its start
     size_bytes: int
     first_byte_ms: float
     total_ms: float
@@ -56,6 +57,15 @@ class Reply:
     def got_in(self) -> bool:
         to_sign_in = self.headers.get("Location", "").startswith(f"{reverse(settings.LOGIN_URL)}?next=")
         return self.status < 400 and not to_sign_in
+
+    @property
+    def text(self) -> str:
+        is_packed = self.headers.get("Content-Encoding") == "gzip"
+        return (gzip.decompress(self.content) if is_packed else self.content).decode()
+
+    @property
+    def is_page(self) -> bool:
+        return self.status == 200 and "html" in self.headers.get("Content-Type", "") and not self.is_export
 
     @property
     def is_export(self) -> bool:
@@ -90,16 +100,20 @@ class Caller:
         began_s = time.perf_counter()
         connection.request(call.method, call.url, body, headers)
         response = connection.getresponse()
-        start = block = response.read1(BLOCK_BYTES)
+        blocks = [block := response.read1(BLOCK_BYTES)]
         first_byte_ms, size_bytes = 1000 * (time.perf_counter() - began_s), 0
         while block:
+            size_bytes, block = size_bytes + len(block), response.read(BLOCK_BYTES)
             if "Content-Disposition" in response.headers:
                 memory_bytes.append(self.web.memory_info().rss)
-            size_bytes, block = size_bytes + len(block), response.read(BLOCK_BYTES)
+            else:
+                blocks.append(block)
         total_ms = 1000 * (time.perf_counter() - began_s)
         connection.close()
         grown_mb = (max(memory_bytes) - memory_bytes[0]) / 1e6
-        return Reply(response.status, response.headers, start, size_bytes, first_byte_ms, total_ms, grown_mb)
+        return Reply(
+            response.status, response.headers, b"".join(blocks), size_bytes, first_byte_ms, total_ms, grown_mb
+        )
 
     def cpu_s(self) -> float:
         return sum(self.web.cpu_times()[:2])

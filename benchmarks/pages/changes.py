@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 
 import webtest
 
-from benchmarks.pages.calls import ROLES, Call
+from benchmarks.pages.calls import ROLES, Call, Reply
 from benchmarks.pages.figures import Change, Choice
 from benchmarks.pages.routes import Survey
 
@@ -39,6 +39,9 @@ def time_changes(survey: Survey, choices: Iterable[Choice]) -> dict[str, Change]
             replies.append(reply := survey.caller.send(call))
             if reply.got_in:
                 changes[name] = Change(reply.total_ms, reply.status)
+                if confirmation := confirming(call, reply):
+                    saved = survey.caller.send(confirmation)
+                    changes[f"{name} and save"] = Change(saved.total_ms, saved.status)
                 break
         else:
             survey.miss(name, replies)
@@ -72,17 +75,26 @@ def other_methods(survey: Survey, call: Call) -> dict[str, list[Call]]:
 
 def own_forms(survey: Survey, call: Call) -> dict[str, list[Call]]:
     """Those that post back to the page. One with another action is timed as that route."""
-    page = survey.caller.clients[call.role].get(call.url) if call.method == "GET" else None
-    if not page or "html" not in page.get("Content-Type", ""):
-        return {}
     found = {}
-    for form in dict.fromkeys(webtest.TestResponse(page.text).forms.values()):
+    for form in forms_of(survey.caller.send(call)):
         action = urljoin(call.url, form.action)
         if form.method.lower() == "post" and urlsplit(action).path == urlsplit(call.url).path:
-            label = " ".join(form.html.find("button").get_text().split()) if form.html.button else "form"
+            label = " ".join(form.html.button.get_text().split()) if form.html.button else "form"
             body = filled_in(form) | survey.examples.typed.get(call.route, {})
             found[f"{call.route} “{label}”"] = [replace(call, url=action, method="POST", body=body)]
     return found
+
+
+def confirming(call: Call, reply: Reply) -> Call | None:
+    """The second step of an import, if the reply is its preview."""
+    for form in forms_of(reply):
+        if "draft" in form.fields:
+            return replace(call, body=filled_in(form) | {"save": ""})
+    return None
+
+
+def forms_of(reply: Reply) -> list[webtest.Form]:
+    return list(dict.fromkeys(webtest.TestResponse(reply.text).forms.values())) if reply.is_page else []
 
 
 def filled_in(form: webtest.Form) -> dict[str, Any]:

@@ -181,7 +181,9 @@ class Examples:
             "nirs:api_answers": {"file": ContentFile(answered, "answers.csv")},
         }
         # What is typed into a page's own form, beside what the page offers.
-        self.typed: dict[str, dict[str, Any]] = {}
+        self.typed: dict[str, dict[str, Any]] = {
+            "nirs:answers": {"file": ContentFile(answered, "answers.csv")}
+        }
         for app, table, data in (("study", scores, "gaze"), ("course", marks, "behaviour")):
             key = f"{app}:{gaze.pk if app == 'study' else course.pk}"
             model = Predictor.objects.filter(data=data).earliest("pk")

@@ -79,7 +79,7 @@ class Survey:
         return tried
 
     def miss(self, route: str, replies: list[Reply]) -> None:
-        statuses = {reply.status: reply.start[:150] if reply.status == 400 else "" for reply in replies}
+        statuses = {reply.status: reply.text[:150] if reply.status == 400 else "" for reply in replies}
         self.missed[route] = f"answered {statuses}" if replies else "no values for its parameters"
 
     def call(self, choice: Choice) -> Call:
@@ -97,7 +97,7 @@ class Survey:
         queries, content = self.repeat_here(call)
         return Timing(
             is_export=first.is_export,
-            is_page=first.status == 200 and "html" in first.headers.get("Content-Type", ""),
+            is_page=first.is_page,
             has_chart=b"data-chart=" in content,
             url=call.url,
             first_ms=first.total_ms,

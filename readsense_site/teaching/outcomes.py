@@ -6,8 +6,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from functools import cached_property
-
-import numpy as np
+from typing import NamedTuple
 
 from analytics.pointer.tracks import was_read
 from readsense_site.courses.models import Block, Consent, Page, Purpose
@@ -72,6 +71,17 @@ class Facts:
         return Facts(None, self.rating, answers)
 
 
+class Given(NamedTuple):
+    """An answer, with its question's paragraph as it was then and as it is now."""
+
+    question_id: int
+    choice: int
+    right_choice: int
+    answered_at: datetime
+    block_id: int | None
+    present_block_id: int | None
+
+
 @dataclass
 class Sitting:
     """One visit. Its tally runs over the page's blocks as that visit had them, in order."""
@@ -92,6 +102,11 @@ class Sitting:
     def furthest(self) -> int:
         return furthest_block(self.tally.per_block["in_view_s"], self.tally.per_block["dwell_s"])
 
+    def place_of(self, answer: Given) -> int | None:
+        """After an edit, an earlier visit has only the paragraph that the question was on then."""
+        ids = self.tally.block_ids.tolist()
+        return next((ids.index(pk) for pk in (answer.present_block_id, answer.block_id) if pk in ids), None)
+
 
 def sittings_by_student(page: Page) -> dict[int, list[Sitting]]:
     results = VisitResult.objects.filter(visit__page=page, reading_s__gt=0).order_by("visit__started_at")
@@ -111,8 +126,10 @@ def page_facts(
 ) -> dict[int, Facts]:
     ratings = dict(page.ratings.values_list("enrolment", "step"))
     answers = defaultdict(list)
-    for answer in Answer.objects.filter(question__page=page).prefetch_related("question").order_by("pk"):
-        answers[answer.enrolment_id].append(answer)
+    fields = ("question", "choice", "question__right_choice", "answered_at", "block", "question__block")
+    stored = Answer.objects.filter(question__page=page).order_by("pk").values_list("enrolment", *fields)
+    for student_id, *given in stored:
+        answers[student_id].append(Given._make(given))
     refusals = Consent.objects.filter(
         enrolment__course=page.course_id, purpose=Purpose.ACTIVITY, granted=False
     )
@@ -128,7 +145,7 @@ def page_facts(
                 Marked(
                     each.question_id,
                     each.choice,
-                    each.is_right,
+                    each.choice == each.right_choice,
                     number_at(versions, each.answered_at),
                     *encounter(each, own, blocks, is_whole),
                 )
@@ -140,7 +157,7 @@ def page_facts(
 
 
 def reading(
-    sittings: Sequence[Sitting], answers: Sequence[Answer], versions: Sequence[Version], is_whole: bool
+    sittings: Sequence[Sitting], answers: Sequence[Given], versions: Sequence[Version], is_whole: bool
 ) -> Reading:
     number = number_at(versions, sittings[0].started_at)
     early = [
@@ -164,16 +181,13 @@ def reading(
 
 
 def encounter(
-    answer: Answer, sittings: Sequence[Sitting], blocks: Mapping[int, Block], is_whole: bool
+    answer: Given, sittings: Sequence[Sitting], blocks: Mapping[int, Block], is_whole: bool
 ) -> tuple[Encounter, float | None]:
     """Only visits before the answer count, or rereading after a mistake would hide a skipped paragraph."""
     dwell_s, words, has_reached, began_above = 0.0, 0, False, False
     for sitting in sittings:
         ids, seconds = sitting.tally.block_ids, sitting.tally.per_block
-        # After an edit, an earlier visit has only the paragraph that the question was on then.
-        places = [*np.flatnonzero(ids == answer.question.block_id), *np.flatnonzero(ids == answer.block_id)]
-        if places and sitting.started_at < answer.answered_at:
-            place = places[0]
+        if sitting.started_at < answer.answered_at and (place := sitting.place_of(answer)) is not None:
             dwell_s, words = dwell_s + float(seconds["dwell_s"][place]), blocks[int(ids[place])].words
             has_reached |= sitting.furthest >= place
             began_above |= bool(seconds["in_view_s"][: place + 1].any())
