@@ -16,7 +16,7 @@ from benchmarks.pages.figures import Measured, print_table, term_figures, worst
 from benchmarks.pages.terms import SEED, call_in, term_of
 
 ON_EACH_TERM = ("routes", "sign-ins", "changes", "browser", "jobs")
-PARTS = (*ON_EACH_TERM, "live", "start", "commands", "uploads", "library")
+PARTS = (*ON_EACH_TERM, "live", "upkeep", "start", "commands", "uploads", "library")
 
 
 def parse_options() -> argparse.Namespace:
@@ -44,6 +44,15 @@ def time_terms(options: argparse.Namespace, home: Path) -> list[Measured]:
             terms.append(call_in(folder, "pages.measuring.measure", *arguments))
     print_table(terms)
     return terms
+
+
+def time_upkeep(options: argparse.Namespace, home: Path) -> dict[str, object]:
+    figures: dict[str, object] = {}
+    for students in options.students:
+        with term_of(students, home, options.seed) as folder:
+            times_s = call_in(folder, "pages.commands.time_upkeep", students == options.students[0])
+        figures |= {f"{name}_{students}_s": round(seconds, 1) for name, seconds in times_s.items()}
+    return figures
 
 
 def time_tools(options: argparse.Namespace) -> dict[str, object]:
@@ -80,6 +89,8 @@ def main() -> None:
         if "live" in options.parts:
             with term_of(options.students[0], home, options.seed) as folder:
                 figures |= call_in(folder, "pages.live.measure", options.readers, options.seed)
+        if "upkeep" in options.parts:
+            figures |= time_upkeep(options, home)
     figures |= time_tools(options)
     for route, why in missed.items():
         print(f"No example gets into {route}: {why}. See benchmarks/pages/examples.py.", file=sys.stderr)

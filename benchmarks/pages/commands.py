@@ -29,13 +29,14 @@ def time_starts() -> dict[str, float]:
 
 
 def time_commands(seed: int) -> dict[str, float]:
-    """The better of two runs, in seconds. A command with no example here is timed as far as its `--help`."""
+    """The better of two runs, in seconds. Any other command is timed as far as its `--help`."""
     files = inputs.simulated_files(folder := settings.DATA_DIR, seed)
     examples = [
         *(["inspect", name] for name in sorted(files)),
         *(["indicators", f"{size}.asc"] for size in ("small", "large")),
         ["adduser", "user{}@example.org", "--instructor"],
         ["migrate"],
+        ["inventory"],
     ]
     ours = {name for name, app in get_commands().items() if app.startswith("readsense_site")}
     examples += [[name, "--help"] for name in sorted(ours - {words[0] for words in examples})]
@@ -47,9 +48,18 @@ def time_commands(seed: int) -> dict[str, float]:
     }
 
 
-def run_s(words: list[str], folder: Path) -> float:
-    began_s = time.perf_counter()
-    subprocess.run(
-        [sys.executable, ROOT / "manage.py", *words], cwd=folder, check=True, stdout=subprocess.DEVNULL
-    )
+def time_upkeep(with_recompute: bool) -> dict[str, float]:
+    """On a term, once each."""
+    with tempfile.TemporaryDirectory(dir=settings.DATA_DIR.parent) as name:
+        folder = Path(name)
+        times_s = {
+            "backup": run_s(["backup", "site.zip"], folder),
+            "restore": run_s(["restore", "site.zip"], folder, READSENSE_DATA_DIR=str(folder / "restored")),
+        }
+        return times_s | ({"recompute": run_s(["recompute"], folder)} if with_recompute else {})
+
+
+def run_s(words: list[str], folder: Path, **environment: str) -> float:
+    command, began_s = [sys.executable, str(ROOT / "manage.py"), *words], time.perf_counter()
+    subprocess.run(command, cwd=folder, env=os.environ | environment, check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - began_s

@@ -40,7 +40,7 @@ class Browser:
         self.site, self.times_ms, self.session = site, times_ms, requests.Session()
         self.session.trust_env = False
 
-    def open(self, url: str, form: dict[str, str] | None = None) -> requests.Response:
+    def open(self, url: str, form: dict[str, Any] | None = None) -> requests.Response:
         url, began_s = urljoin(self.site.url, url), time.perf_counter()
         reply = self.session.request("GET" if form is None else "POST", url, data=form, allow_redirects=False)
         reply.raise_for_status()
