@@ -5,6 +5,7 @@ import { dropRepeat, refuseLargeFile, showBusy } from "../submitting";
 
 onFreshContent(drawCharts);
 followRevision();
+document.querySelector(".errorlist")?.scrollIntoView({ block: "nearest" });
 
 document.addEventListener("click", async ({ target }) => {
   if (!(target instanceof HTMLElement) || !target.matches("[data-copy]")) return;

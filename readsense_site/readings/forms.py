@@ -5,7 +5,6 @@ from django.core.exceptions import ValidationError
 from django.core.files.base import ContentFile
 
 from analytics.documents import limits
-from analytics.visit.wire import MAX_BLOCKS
 from readsense_site.courses.models import TITLE_CHARACTERS
 
 MAX_FILE_BYTES = 100 * 2**20
@@ -18,10 +17,7 @@ class SourceForm(forms.Form):
 
     file = forms.FileField(
         required=False,
-        help_text=(
-            f"PDF, Word (.docx), Markdown, HTML or text. Up to {MAX_FILE_BYTES >> 20} MB, and "
-            f"{limits.MAX_PAGES:,} pages of PDF or {MAX_BLOCKS:,} paragraphs of the others."
-        ),
+        help_text=f"PDF, Word (.docx), Markdown, HTML or text. Up to {MAX_FILE_BYTES >> 20} MB.",
         widget=forms.FileInput({"accept": ",".join(limits.ENDINGS), "data-max-bytes": MAX_FILE_BYTES}),
     )
     text = forms.CharField(
@@ -53,7 +49,7 @@ class NewReadingForm(SourceForm):
     title = forms.CharField(
         max_length=TITLE_CHARACTERS,
         required=False,
-        help_text="If you leave it empty, the first heading or the file's name is used.",
+        help_text="If left empty: the first heading, or the file's name.",
     )
 
 

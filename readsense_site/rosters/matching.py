@@ -114,7 +114,9 @@ def _match_by_id(members: Members, match: Match) -> None:
     elif found:
         match.verdict, match.candidates = Verdict.MATCHED, found
         if not hasattr(found[0], "roster_entry"):
-            match.note = "Joined by link with this address. Sees scores after using their code or link."
+            match.note = f"Joined by link as {found[0]}. Sees scores after using their code or link."
+        elif match.row.name and name_key(match.row.name) != name_key(found[0].person.name):
+            match.note = f"Here as {found[0]}."
 
 
 def _look_for_doubles(members: Members, match: Match, taken: Counter[int]) -> None:
@@ -122,8 +124,9 @@ def _look_for_doubles(members: Members, match: Match, taken: Counter[int]) -> No
     alike = dict.fromkeys(each for hint in hints for each in members.by_hint.get(hint, [])[:100])
     free = [each for each in alike if each.pk not in taken and not members.differing_kind(each, match.ids)]
     if free:
-        match.ask("No id matches, but this may be someone who is already here.", free)
         match.is_namesake = len(free) == 1
+        who = free[0] if match.is_namesake else "one of several students"
+        match.ask(f"No id matches, but this may be {who}.", free)
     elif not match.ids:
         match.note = "No id or address, so later files cannot be matched without you."
 

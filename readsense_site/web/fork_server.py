@@ -1,10 +1,14 @@
 """The process that parsers are forked from. It has their libraries loaded, so it ends when it is idle."""
 
 import multiprocessing
+import os
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from multiprocessing import forkserver
+
+import psutil
 
 PRELOADED = "readsense_site.web.preloaded"
 IDLE_S = 900
@@ -40,8 +44,13 @@ class ForkServer:
 
     def stop_if_unused(self) -> None:
         with self.lock:
-            if not self.users:  # Python has no public way. The next fork starts it again
-                forkserver._forkserver._stop()  # type: ignore[attr-defined]
+            if not self.users:
+                with processes.Pool(1) as pool:
+                    server = psutil.Process(pool.apply(os.getppid))
+                server.kill()
+                # The next fork collects it and starts another. `wait` would collect it first.
+                while server.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.01)
 
 
 fork_server = ForkServer()

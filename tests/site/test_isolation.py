@@ -106,7 +106,8 @@ def test_the_fork_server_ends_when_idle_and_comes_back_for_the_next_file(monkeyp
     monkeypatch.setattr("readsense_site.web.fork_server.IDLE_S", 0.2)
     server_id = isolated(os.getppid, Caps(2**29, 10))
     isolated(partial(time.sleep, 0.5), Caps(2**29, 10))
-    assert psutil.pid_exists(server_id)
-    eventually(lambda: not psutil.pid_exists(server_id))
+    server = psutil.Process(server_id)
+    assert server.status() != psutil.STATUS_ZOMBIE
+    eventually(lambda: server.status() == psutil.STATUS_ZOMBIE)
     monkeypatch.undo()
     assert isolated(os.getppid, Caps(2**29, 10)) != server_id

@@ -3,12 +3,18 @@ from operator import attrgetter
 from typing import Any
 
 from django import template
+from django.utils.html import format_html_join
 
 from readsense_site.courses.models import Course, Enrolment
 from readsense_site.rosters import reports
 from readsense_site.rosters.models import Entry
 
 register = template.Library()
+
+
+@register.filter
+def listed_ids(ids: dict[str, str]) -> str:
+    return format_html_join(" · ", "<bdi>{}</bdi>", ([value[:60]] for value in ids.values()))
 
 
 @register.inclusion_tag("rosters/scores.html", takes_context=True)

@@ -39,7 +39,10 @@ def _preview(course: Course, draft: drafts.Draft[Gradebook]) -> dict[str, Any]:
     quiz = importing.proposed_quiz_name(draft.file_name) if gradebook.kind == "quiz_attempts" else ""
     stored = {item.key: item for item in course.score_items.all()}
     known = [stored.get(key) for key in importing.item_keys(gradebook, quiz)]
-    return {
+    matches.sort(key=lambda match: not match.note)  # Those that need a look come first
+    groups = {verdict.value: [match for match in matches if match.verdict == verdict] for verdict in Verdict}
+    return groups | {
+        "counts": [f"{len(group):,} {verdict}" for verdict, group in groups.items() if group],
         "course": course,
         "gradebook": gradebook,
         "quiz": next((item.quiz for item in known if item), quiz),
@@ -49,7 +52,6 @@ def _preview(course: Course, draft: drafts.Draft[Gradebook]) -> dict[str, Any]:
         ],
         "namesakes": sum(match.is_namesake for match in matches),
         "absent": [student for student in members.students.values() if student.pk not in mentioned],
-        **{verdict.value: [match for match in matches if match.verdict == verdict] for verdict in Verdict},
     }
 
 
@@ -65,7 +67,10 @@ def _choices(form: QueryDict, gradebook: Gradebook) -> importing.Choices:
 
 
 def _sentence(outcome: importing.Outcome) -> str:
-    scores = f", with scores for {outcome.items:,} item{pluralize(outcome.items)}" if outcome.items else ""
-    rest = f" Left out {outcome.left_out:,} row{pluralize(outcome.left_out)}." if outcome.left_out else ""
-    added = f"{outcome.added:,} student{pluralize(outcome.added)}"
-    return f"Added {added} and updated {outcome.updated:,}{scores}.{rest}"
+    counts = [
+        ("Added", outcome.added, "student"),
+        ("Updated", outcome.updated, "student"),
+        ("Took scores for", outcome.items, "item"),
+        ("Left out", outcome.left_out, "row"),
+    ]
+    return " ".join(f"{verb} {count:,} {noun}{pluralize(count)}." for verb, count, noun in counts if count)

@@ -43,7 +43,7 @@ def roster(request: SignedInRequest, course_id: int) -> HttpResponse:
     entries = Entry.objects.filter(enrolment__in=viewed_group(viewer).students).defer("scores")
     entries = entries.select_related("enrolment__person__user").prefetch_related("enrolment__sections")
     context = {
-        "listing": listing(request, list(entries), ["name"]),
+        "listing": listing(request, list(entries), ["name"], per_page=50),
         "listed": len(entries),
         "coded": set(coded(viewer).values_list("pk", flat=True)),
         "unused_codes": coded(viewer).exclude(unused_code="").count(),
