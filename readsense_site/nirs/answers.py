@@ -56,8 +56,8 @@ class Preview:
         return sum(match.matched for match in self.matches)
 
     @property
-    def has_answers(self) -> bool:
-        return any(match.answers for match in self.matches)
+    def in_table(self) -> list[Match]:
+        return [match for match in self.matches if match.answers]
 
     @property
     def rows(self) -> int:
@@ -106,7 +106,7 @@ def store(study: Study, preview: Preview) -> None:
     """Replaces the answers of the participants in the table, and keeps everyone else's."""
     touch(study.pk)
     present = set(study.participants.all())
-    matches = [match for match in preview.matches if match.answers and match.participant in present]
+    matches = [match for match in preview.in_table if match.participant in present]
     if not matches:
         raise InputError("No code in the table is that of a participant with an fNIRS recording.")
     Answer.objects.filter(participant__in=[match.participant for match in matches]).delete()

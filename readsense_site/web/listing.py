@@ -49,3 +49,10 @@ def listing(request: HttpRequest, rows: Sequence[Any], fields: Sequence[str], pe
     )
     ordered += [row for row in found if getattr(row, field) is None]
     return Listing(Paginator(ordered, per_page).get_page(request.GET.get("page")), search, sort)
+
+
+def paged(request: HttpRequest, rows: Any, searched: str = "", per_page: int = 50) -> Listing:
+    """For rows in order already. Only one page is fetched; the database searches the field `searched`."""
+    search = request.GET.get("search", "").replace("\0", "").strip() if searched else ""
+    found = rows.filter(**{f"{searched}__icontains": search}) if search else rows
+    return Listing(Paginator(found, per_page).get_page(request.GET.get("page")), search, "")

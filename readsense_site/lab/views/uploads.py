@@ -18,8 +18,8 @@ from readsense_site.lab.models import Recording, Study, Upload
 from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.limits import body_limit
+from readsense_site.web.listing import paged
 from readsense_site.web.live import render_live
-from readsense_site.web.paging import paged
 
 
 def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:

@@ -12,9 +12,8 @@ from readsense_site.lab.gaze.forms import DETECTORS
 from readsense_site.lab.models import GazeResult, Trial
 from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.web.listing import listing
+from readsense_site.web.listing import listing, paged
 from readsense_site.web.live import render_live
-from readsense_site.web.paging import paged
 
 SHOWN = (*INDICATORS, *UNDERSTANDING_FEATURES)
 PATH_FIXATIONS = 400
