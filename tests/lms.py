@@ -125,6 +125,7 @@ class Lms:
     def register(self):
         endpoints = platforms.usual_endpoints("moodle", self.url)
         platform = Platform(name="Test LMS", client_id=self.client_id, origins=[self.url], **endpoints)
+        platform.has_locked_numbers = True
         platforms.save(platform, ["d-1"])
         return platform
 

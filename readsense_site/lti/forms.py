@@ -54,16 +54,23 @@ class PlatformForm(forms.ModelForm):
 
     class Meta:
         model = Platform
-        fields = ["name", "client_id", *ENDPOINTS, "audience"]
+        fields = ["name", "client_id", "has_locked_numbers", *ENDPOINTS, "audience"]
         field_classes = dict.fromkeys(ENDPOINTS, forms.CharField)
         labels = {
+            "client_id": "Client ID",
+            "has_locked_numbers": "Students cannot change their own student number",
             "issuer": "Issuer, or platform ID",
             "auth_url": "Authentication request URL",
             "token_url": "Access token URL",
             "keyset_url": "Public keyset URL",
             "audience": "Audience of token requests",
         }
-        help_texts = {"name": NAME_HELP, "audience": "Only if the LMS names one."}
+        help_texts = {
+            "name": NAME_HELP,
+            "has_locked_numbers": "The number alone then finds them on a roster. In Moodle, first lock the "
+            "field ID number, under Plugins, Authentication.",
+            "audience": "Only if the LMS names one.",
+        }
 
     def __init__(self, data: Any, instance: Platform | None = None) -> None:
         initial = {"addresses": " ".join(instance.origins)} if instance else None
@@ -73,6 +80,8 @@ class PlatformForm(forms.ModelForm):
         if instance:  # People are known by the issuer
             del self.fields["kind"], self.fields["deployment_ids"]
             self.fields["issuer"].disabled = True
+        else:
+            del self.fields["has_locked_numbers"]
 
     def endpoints(self) -> list[forms.BoundField]:
         return [self[name] for name in [*ENDPOINTS, "audience"]]
@@ -89,6 +98,7 @@ class PlatformForm(forms.ModelForm):
         values = self.cleaned_data
         if self.errors:
             return values
+        self.instance.has_locked_numbers |= values.get("kind") == "canvas"
         usual = platforms.usual_endpoints(values.get("kind", ""), values["addresses"][0])
         for name in ENDPOINTS:
             values[name] = values[name] or usual.get(name)

@@ -19,6 +19,7 @@ ISSUER_PREFIX = "lti:"
 
 class Platform(LtiRegistration):
     origins = models.JSONField(default=list, help_text="Where people open it. Only these may frame our pages")
+    has_locked_numbers = models.BooleanField(default=False, help_text="Students cannot edit their own")
 
     def __str__(self) -> str:
         return self.name

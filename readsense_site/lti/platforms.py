@@ -79,6 +79,10 @@ class OpenIdConfiguration(Struct):
         name="https://purl.imsglobal.org/spec/lti-platform-configuration", default_factory=Product
     )
 
+    @property
+    def is_canvas(self) -> bool:
+        return self.product.product_family_code == "canvas"
+
 
 class RegisteredTool(Struct):
     deployment_id: Id | None = None
@@ -101,7 +105,7 @@ def register(link: RegistrationLink, configuration_url: str, token: str) -> Plat
         body = fetching.body_of(session.get(configuration_url), "configuration")
         offer = parse(body, OpenIdConfiguration, "configuration")
         platform = _described(link, offer)
-        request = configuration.for_registration(is_canvas=offer.product.product_family_code == "canvas")
+        request = configuration.for_registration(offer.is_canvas)
         body = fetching.body_of(session.post(offer.registration_endpoint, json=request), "registration")
     client = parse(body, Client, "registration")
     platform.client_id = client.client_id
@@ -129,6 +133,7 @@ def _described(link: RegistrationLink, offer: OpenIdConfiguration) -> Platform:
     platform = Platform(
         name=link.name,
         origins=[link.origin],
+        has_locked_numbers=offer.is_canvas,
         issuer=offer.issuer,
         auth_url=offer.authorization_endpoint,
         token_url=offer.token_endpoint,

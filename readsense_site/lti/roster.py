@@ -6,6 +6,7 @@ from django.db.models import Q
 
 from readsense_site.courses.models import Course, Enrolment, Role
 from readsense_site.lti.messages import Participant
+from readsense_site.lti.models import Context, Platform
 from readsense_site.people.models import Identity, Person, User
 from readsense_site.rosters import accounts, codes, identities
 from readsense_site.rosters.matching import STABLE_KINDS, account_address, name_key
@@ -24,7 +25,7 @@ class Roster:
     def find(self, participant: Participant, user: User) -> Enrolment | None:
         """The one student whom these ids name, unless that is another user of the LMS."""
         ids = {kind: identities.comparable(value) for kind, value in participant.ids.items()}
-        holders = set(Identity.objects.filter(self._naming(ids)).values_list("person", flat=True))
+        holders = self._holders(self._vouched(ids))
         if not holders and "email" in ids:  # Someone who joined by link
             holders = set(User.objects.filter(email=ids["email"]).values_list("person", flat=True))
         if len(holders) != 1:
@@ -42,9 +43,17 @@ class Roster:
         # People can change their address, so it counts only for a student who has no better id.
         return student if all(fits) and (fits or not stable_kinds) else None
 
-    def _naming(self, ids: dict[str, str]) -> Q:
-        pairs = (Q(issuer=identities.issuer(self.course.pk, kind), subject=ids[kind]) for kind in ids)
-        return Q(Q(pk__in=[]), *pairs, _connector=Q.OR)
+    def _vouched(self, ids: dict[str, str]) -> dict[str, str]:
+        """Moodle lets people type their own number, so it may back another id up, but not stand alone."""
+        return {kind: value for kind, value in ids.items() if kind != "sis" or self.has_locked_numbers}
+
+    def _holders(self, ids: dict[str, str]) -> set[int]:
+        pairs = (
+            Q(issuer=identities.issuer(self.course.pk, kind), subject=identities.comparable(value))
+            for kind, value in ids.items()
+        )
+        named = Identity.objects.filter(Q(Q(pk__in=[]), *pairs, _connector=Q.OR))
+        return set(named.values_list("person", flat=True))
 
     def hand_over(self, student: Enrolment, user: User) -> None:
         """The place, with its reading and choices, goes to an account that is not yet in the course."""
@@ -65,12 +74,17 @@ class Roster:
         if entry is None and found and found != student and hasattr(found, "roster_entry"):
             entry, found = found.roster_entry, student
             accounts.connect(entry, student.person.user)
-        ids = {kind: value[: identities.MAX_ID_CHARACTERS] for kind, value in participant.ids.items()}
+        vouched = self._vouched(participant.ids)
+        ids = {kind: value[: identities.MAX_ID_CHARACTERS] for kind, value in vouched.items()}
         if "sis" in ids:
             ids.pop("email", None)
         if entry is None:
             # Without a line, a possible double is shown to staff, who can pair the two.
-            if not ids or name_key(participant.name) in self.unclaimed_names:
+            if (
+                not ids
+                or name_key(participant.name) in self.unclaimed_names
+                or self._claims_a_line(participant)
+            ):
                 return
             entry = Entry.objects.create(enrolment=student, name=str(student), ids=ids)
         elif found == student:
@@ -89,6 +103,14 @@ class Roster:
             ],
             ignore_conflicts=True,
         )
+
+    def _claims_a_line(self, participant: Participant) -> bool:
+        return not self.has_locked_numbers and bool(self._holders(participant.ids))
+
+    @cached_property
+    def has_locked_numbers(self) -> bool:
+        own = Context.objects.filter(course=self.course).values("deployment__registration")
+        return Platform.objects.filter(pk__in=own, has_locked_numbers=True).exists()
 
     @cached_property
     def unclaimed_names(self) -> set[str]:

@@ -10,7 +10,7 @@ from readsense_site.courses.models import Role
 from readsense_site.jobs.models import Job
 from readsense_site.lti import fetching, names_and_roles, sync
 from readsense_site.lti.configuration import ROSTER_SCOPE
-from readsense_site.lti.models import Context
+from readsense_site.lti.models import Context, Platform
 from readsense_site.people.models import Person
 from readsense_site.predictions.models import Sheet
 from readsense_site.privacy.erasure import erase
@@ -197,6 +197,35 @@ def test_a_student_who_types_a_classmates_number_into_their_profile_does_not_get
     lms.open(pretender)
     assert Entry.objects.get().enrolment == ada
     assert not hasattr(course.enrolments.get(pk=ada.pk).person, "user")
+
+
+@pytest.mark.parametrize("comes_by", ["launch", "sync"])
+def test_by_default_a_number_alone_claims_no_place_now_or_at_a_later_import(lms, course, comes_by):
+    Platform.objects.update(has_locked_numbers=Platform().has_locked_numbers)
+    rows = "Name,Student ID,Email,Essay\nAda,1001,ada@example.org,7\nAbsent,2001,,9\n"
+    import_roster(course, rows)
+    people = [
+        BEN | {"lis_person_sourcedid": "2001", "email": "ben@example.org"},
+        CY | {"lis_person_sourcedid": "2002", "email": "cy@example.org"},
+        ADA | {"email": "ada@example.org"},
+    ]
+    if comes_by == "sync":
+        run_sync(lms, TEACHER, *people)
+    for person in people:
+        lms.open(person)
+    import_roster(course, f"{rows}Late,2002,,3\n")
+    with_scores = Entry.objects.exclude(scores={}).values_list(
+        "name", "enrolment__person__user__person__name"
+    )
+    assert dict(with_scores) == {"Ada": ADA["name"], "Absent": None, "Late": None}
+
+
+def test_a_student_whose_number_is_not_enough_gets_their_place_with_its_code(lms, course):
+    Platform.objects.update(has_locked_numbers=False)
+    import_roster(course, "Name,Student ID,Essay\nA. L.,1001,7\n")
+    browser = lms.open(ADA | {"email": "ada@example.org"}).client
+    browser.post(reverse("rosters:code"), {"code": Entry.objects.get().unused_code})
+    assert place_of(browser.post(reverse("rosters:finish")), course) == Entry.objects.get().enrolment
 
 
 def test_imported_labels_outlast_a_students_leaving(lms, course):
