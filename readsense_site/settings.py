@@ -18,6 +18,10 @@ DATA_DIR = Path(env("READSENSE_DATA_DIR", default=ASSETS_DIR / "data" if IN_CHEC
 DATA_DIR = DATA_DIR.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
+# With the default period, say, the workers of `recompute` would delete visits that the site keeps for longer.
+LAST_START_FILE = DATA_DIR / "last_start.env"
+if env.bool("READSENSE_AS_LAST_STARTED", default=False) and LAST_START_FILE.exists():
+    env.read_env(LAST_START_FILE)
 
 SECRET_KEY_FILE = DATA_DIR / "secret_key"
 
@@ -243,6 +247,7 @@ if oidc_issuer := env("READSENSE_OIDC_ISSUER", default="").rstrip("/"):
 
 CAN_SEND_MAIL = bool(env("EMAIL_URL", default=""))
 vars().update(env.email_url("EMAIL_URL", default="dummymail://"))
+EMAIL_TIMEOUT = 15
 DEFAULT_FROM_EMAIL = env("READSENSE_FROM_EMAIL", default="readsense@localhost")
 
 REST_FRAMEWORK = {

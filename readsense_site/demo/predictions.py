@@ -25,7 +25,6 @@ RECRUIT_JOB, STUDY_JOB, COURSE_JOB = "demo.recruit", "demo.train_in_study", "dem
 PARTICIPANTS = 18
 UNTESTED = 2  # They have no score, so that the model has someone new to estimate
 WAIT_S = 2
-MAX_WAITS = 900
 PATH_CLASSES = {Habit.CAREFUL: "Follows the lines", Habit.REREADER: "Follows the lines"} | dict.fromkeys(
     (Habit.STILL, Habit.SKIMMER, Habit.DISTRACTED), "Seldom points"
 )
@@ -38,12 +37,6 @@ def ask_for_demo_models() -> None:
 
 def _study() -> Study | None:
     return Study.objects.filter(title=lab_demo.TITLE, is_simulated=True).order_by("pk").first()
-
-
-def _wait(job: str, waits: int) -> None:
-    """The key counts the waits, so each is a new job, behind those that it waits for."""
-    if waits < MAX_WAITS:
-        outbox.enqueue(job, [waits + 1], WAIT_S)
 
 
 def recruit(_key: int) -> None:
@@ -62,25 +55,25 @@ def recruit(_key: int) -> None:
 
 
 @transaction.atomic
-def train_in_study(waits: int) -> None:
+def train_in_study(_key: int) -> None:
     study = _study()
     if study is None or study.predictors.exists() or not (scores := Place(study).sheets.last()):
         return
     if progress(study).is_busy:
-        _wait(STUDY_JOB, waits)
+        outbox.enqueue(STUDY_JOB, [0], WAIT_S)
         return
     start_training(Place(study), "ability", sources.GAZE, sources.sheet_key(scores))
     start_training(Place(study), "understanding", sources.GAZE, f"{labels.VARIABLE}understanding")
 
 
 @transaction.atomic
-def train_in_course(waits: int) -> None:
+def train_in_course(_key: int) -> None:
     course = Course.objects.filter(title=TITLE, enrolments__person__is_simulated=True).order_by("pk").first()
     if course is None or Place(course).is_off or course.predictors.exists():
         return
     simulated = course.enrolments.filter(person__is_simulated=True).order_by("pk")
     if outdated(Visit.objects.filter(enrolment__in=simulated)).exists():
-        _wait(COURSE_JOB, waits)
+        outbox.enqueue(COURSE_JOB, [0], WAIT_S)
         return
     habits = {student.pk: habit_of(number) for number, student in enumerate(simulated)}
     visits = [visit for visit in main_visits(course) if habits.get(visit.enrolment_id) in PATH_CLASSES]

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection
 
 from django.conf import settings
-from django.core.mail import get_connection, send_mail
+from django.core.mail import send_mail
 from django.db import transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
@@ -16,7 +16,6 @@ from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import Person, User
 from readsense_site.people.roles import hand_over, set_roles
 from readsense_site.rosters.identities import comparable
-from readsense_site.rosters.links import MAIL_TIMEOUT_S
 from readsense_site.web.listing import folded
 
 logger = logging.getLogger(__name__)
@@ -90,7 +89,7 @@ def mail_link(user_id: int) -> None:
 
 
 def mail(user: User, subject: str, text: str) -> None:
-    send_mail(subject, text, None, [user.email or ""], connection=get_connection(timeout=MAIL_TIMEOUT_S))
+    send_mail(subject, text, None, [user.email or ""])
 
 
 def _log(by: User, deed: str, user: User) -> None:

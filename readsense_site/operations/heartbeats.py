@@ -3,16 +3,15 @@
 import contextlib
 import os
 import socket
-import threading
-import time
 from datetime import timedelta
 from typing import Any
 
-from django.db import Error, connection
+from django.db import Error
 from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
+from readsense_site.jobs.chores import repeat
 from readsense_site.operations.models import Heartbeat
 
 EVERY_S = 15
@@ -40,15 +39,7 @@ def beat(queue: str) -> None:
 
 def start(sender: Any, **_: Any) -> None:
     [queue] = sender.app.amqp.queues.consume_from
-
-    def keep_beating() -> None:
-        while True:
-            with contextlib.suppress(Error):  # The worker itself logs that the database is down
-                beat(queue)
-            connection.close()
-            time.sleep(EVERY_S)
-
-    threading.Thread(target=keep_beating, daemon=True).start()
+    repeat(lambda: beat(queue), EVERY_S)
 
 
 def stop(**_: Any) -> None:

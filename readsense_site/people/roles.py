@@ -14,8 +14,6 @@ ROLES = {
     "researcher": "may create studies",
     "administrator": "may run the site",
 }
-# How the issuers begin of those identities that can sign in to an account.
-SIGN_IN_ISSUERS = (OIDC_ISSUER,)
 
 
 def roles_of(user: User) -> list[str]:
@@ -50,7 +48,6 @@ def confirm_by_mail(user: User, **_: Any) -> None:
 
 
 def _confirm(user: User) -> None:
-    for issuer in SIGN_IN_ISSUERS:
-        user.person.identities.filter(issuer__startswith=issuer).delete()
+    user.person.identities.filter(issuer__startswith=OIDC_ISSUER).delete()
     user.api_token_digest, user.is_confirmed = "", True
     user.save(update_fields=["api_token_digest", "is_confirmed"])

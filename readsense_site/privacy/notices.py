@@ -1,7 +1,7 @@
 """Telling researchers of a participant's request."""
 
 from django.conf import settings
-from django.core.mail import get_connection, send_mass_mail
+from django.core.mail import send_mass_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -13,7 +13,6 @@ from readsense_site.lab.studies import touch
 from readsense_site.people.models import User
 from readsense_site.privacy.models import Claim, Notice
 from readsense_site.profiles.models import Link
-from readsense_site.rosters.links import MAIL_TIMEOUT_S
 
 MAIL_JOB = "privacy.mail_researchers"
 
@@ -43,4 +42,4 @@ def mail_researchers(study_id: int) -> None:
     members = User.objects.filter(person__studies=study_id, is_active=True)
     subject = "A participant's request about their data"
     mails = [(subject, text, None, [user.shown_address]) for user in members if user.shown_address]
-    send_mass_mail(mails, connection=get_connection(timeout=MAIL_TIMEOUT_S))
+    send_mass_mail(mails)

@@ -1,6 +1,8 @@
 """The socket that web processes listen on."""
 
+import contextlib
 import os
+import secrets
 import socket
 from argparse import ArgumentParser
 
@@ -22,7 +24,24 @@ def listen(host: str, port: int) -> socket.socket:
         raise CommandError(f"Cannot listen on {host} port {port}; try another --port. {error}") from None
     if "READSENSE_URL" not in os.environ:
         settings.SITE_URL = os.environ["READSENSE_URL"] = local_url(host, listener)
+    note_settings()
     return listener
+
+
+def note_settings() -> None:
+    """For the commands that act for this site. None of them is secret."""
+    noted = {
+        "URL": settings.SITE_URL,
+        "TIME_ZONE": settings.TIME_ZONE,
+        "CAMERA": settings.CAMERA_ALLOWED,
+        "INFERENCE": settings.INFERENCE_ALLOWED,
+        "KEEP_VISITS_DAYS": settings.KEEP_VISITS_DAYS,
+    }
+    lines = "".join(f"READSENSE_{name}={value}\n" for name, value in noted.items())
+    with contextlib.suppress(OSError):  # A full disk must not keep the site from starting
+        draft = settings.LAST_START_FILE.with_suffix(f".{secrets.token_hex(4)}")
+        draft.write_text(lines)
+        draft.replace(settings.LAST_START_FILE)
 
 
 def local_url(host: str, listener: socket.socket) -> str:

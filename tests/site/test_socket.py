@@ -17,6 +17,7 @@ from benchmarks.site import eventually, running_site
 from readsense_site.results.models import StudentSummary
 from readsense_site.tracking.models import Batch
 from readsense_site.tracking.tokens import issue_token
+from tests.site.test_production import readsense
 from tests.world import COURSE_SITE, agree, batch, publish_reading, read
 
 
@@ -139,6 +140,8 @@ def test_a_new_site_is_safe_and_ctrl_c_stops_every_process(tmp_path):
         processes = site.supervisor.children(recursive=True)
         assert "readsense adduser" in site.banner
         assert "sign-in" not in site.banner
+        added = readsense("adduser", "ada@example.edu", READSENSE_DATA_DIR=str(tmp_path), DATABASE_URL="")
+        assert added.stdout.startswith(f"{site.url}/sign-in/")
         assert site.url.startswith("http://127.0.0.1:")
         with pytest.raises(urllib.error.HTTPError) as missing:
             urllib.request.urlopen(f"{site.url}/nowhere")

@@ -19,7 +19,7 @@ from django.utils import timezone
 from analytics.errors import InputError
 from readsense_site.operations.backup import tables
 from readsense_site.operations.backup.manifest import FILES, FORMAT, MANIFEST, SECRET_KEY, TABLES, Manifest
-from readsense_site.operations.backup.schema import Models, Schema, present_schema
+from readsense_site.operations.backup.schema import Models, Schema, require_site
 from readsense_site.operations.models import Heartbeat
 from readsense_site.readings.models import Upload, Version
 from readsense_site.web import storage
@@ -30,13 +30,13 @@ BLOCK_BYTES = 2**20
 
 def back_up(path: Path) -> Manifest:
     """The file appears whole or not at all, and only its owner can read it."""
-    schema = present_schema()
-    if not schema.migrations:
-        raise InputError("There is no site here. Check READSENSE_DATA_DIR and DATABASE_URL.")
-    if schema.unknown:
-        raise InputError("The database is from a later version of ReadSense. Back it up with that version.")
+    schema = require_site()
     if path.exists() and not path.is_file():
         raise InputError(f"{path} is a folder or a device. Name a file.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder {path.parent}.")
+    if path.exists() and path.stat().st_size and not _is_backup(path):
+        raise InputError(f"{path} exists and is not a backup, so it is not replaced.")
     with tempfile.TemporaryDirectory(prefix=".readsense-backup-", dir=path.parent) as scratch:
         draft = Path(scratch, "draft")
         draft.touch(mode=0o600)
@@ -46,6 +46,10 @@ def back_up(path: Path) -> Manifest:
             os.fsync(file.fileno())
         draft.replace(path)
     return manifest
+
+
+def _is_backup(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and zipfile.Path(path, MANIFEST).exists()
 
 
 def _write(archive: zipfile.ZipFile, schema: Schema) -> Manifest:

@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.state import ProjectState
 from django.db.models import Model
 
+from analytics.errors import InputError
 from readsense_site.operations.backup.manifest import MigrationKey
 
 Models = dict[str, type[Model]]
@@ -39,6 +40,15 @@ class Schema:
 
 def present_schema() -> Schema:
     return Schema(MigrationExecutor(connection).loader.applied_migrations)
+
+
+def require_site() -> Schema:
+    schema = present_schema()
+    if not schema.migrations:
+        raise InputError("There is no site here. Check READSENSE_DATA_DIR and DATABASE_URL.")
+    if schema.unknown:
+        raise InputError("The database is from a later version of ReadSense. Use that version.")
+    return schema
 
 
 def _keys(migration: Migration) -> set[MigrationKey]:

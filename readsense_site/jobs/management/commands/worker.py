@@ -4,20 +4,21 @@ from argparse import ArgumentParser
 from typing import Any
 
 from celery.exceptions import SecurityWarning
-from django.core.management import BaseCommand
 
 from readsense_site.celery import app
+from readsense_site.commands import PlainCommand
 from readsense_site.jobs.feeder import Feeder
 from readsense_site.jobs.registry import Queue
 from readsense_site.jobs.supervisor import exit_with_supervisor
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Runs one Celery worker on one queue. `serve` starts these itself."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("queue", type=Queue, choices=list(Queue))
+        parser.add_argument(
+            "queue", type=Queue, choices=list(Queue), help="dashboards, or uploads and lab work"
+        )
 
     def handle(self, queue: Queue, **_: Any) -> None:
         if queue == Queue.LONG:

@@ -2,19 +2,21 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.db import DatabaseError
 
 from analytics.errors import InputError
+from readsense_site.commands import PlainCommand
 from readsense_site.operations.backup.saving import back_up
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Writes the database, its files and the secret key to one file. The site can go on running."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="such as readsense.zip; an existing one is replaced")
+        parser.add_argument(
+            "file", type=Path, help="such as readsense.zip; an earlier backup there is replaced"
+        )
 
     def handle(self, file: Path, **_: Any) -> None:
         try:

@@ -3,16 +3,16 @@ from pathlib import Path
 from typing import Any
 
 from django.core.exceptions import SuspiciousFileOperation
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.db import DatabaseError
 
 from analytics.errors import InputError
+from readsense_site.commands import PlainCommand
 from readsense_site.operations.backup.restoring import restore
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Restores a backup into an empty site, on SQLite or PostgreSQL, and migrates it to this version."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="made by `readsense backup`")
@@ -28,4 +28,4 @@ class Command(BaseCommand):
                 f"readers start afresh. To avoid that, set it to the output of: unzip -p {file} secret_key"
             )
         made_at = f"{manifest.made_at:%Y-%m-%d %H:%M} UTC"
-        self.stdout.write(f"Restored {manifest}, as of {made_at}. Start or restart the site now.")
+        self.stdout.write(f"Restored {manifest}, as of {made_at}. Start the site with its old settings.")

@@ -1,12 +1,11 @@
 from typing import Any
 
-from django.core.management import BaseCommand
-
+from readsense_site.commands import PlainCommand
 from readsense_site.privacy.inventory import declared, personal
 from readsense_site.privacy.tables import Impersonal
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Prints what each table of the database holds, as Markdown."
 
     def handle(self, **_: Any) -> None:

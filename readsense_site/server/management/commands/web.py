@@ -6,10 +6,10 @@ from argparse import SUPPRESS, ArgumentParser
 from typing import Any
 
 import uvicorn
-from django.core.management import BaseCommand
 
 from analytics.visit.wire import MAX_BATCH_BYTES
 from readsense_site.asgi import application
+from readsense_site.commands import PlainCommand
 from readsense_site.jobs.supervisor import exit_with_supervisor
 from readsense_site.server.listening import add_address_arguments, listen
 from readsense_site.server.proxies import BehindProxy
@@ -17,9 +17,8 @@ from readsense_site.server.warming import warm_web_process
 from readsense_site.tracking.frames import LimitedSocket
 
 
-class Command(BaseCommand):
+class Command(PlainCommand):
     help = "Runs one web process, with no workers and without migrating. `serve` starts these itself."
-    requires_system_checks = []
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_address_arguments(parser)
