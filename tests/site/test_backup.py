@@ -186,6 +186,13 @@ def test_a_lost_file_is_reported_and_a_failed_backup_keeps_the_last(monkeypatch,
     assert [(path.name, path.read_bytes()) for path in tmp_path.iterdir()] == [("site.zip", kept)]
 
 
+def test_a_backup_replaces_no_other_kind_of_file(tmp_path):
+    (database := tmp_path / "readsense.sqlite3").write_text("rows")
+    with pytest.raises(CommandError, match="is not a backup"):
+        run("backup", database)
+    assert database.read_text() == "rows"
+
+
 def test_a_token_from_after_the_backup_does_not_pass_to_whoever_gets_its_id_next(tmp_path):
     course = make_world().course
     run("backup", tmp_path / "site.zip")
