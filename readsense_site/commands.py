@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
 
 from analytics.errors import InputError
 
@@ -21,6 +22,8 @@ class PlainCommand(BaseCommand):
             return super().execute(*arguments, **options)
         except InputError as error:
             raise CommandError(error) from None
+        except OperationalError as error:
+            raise CommandError(f"The database cannot be used: {error}") from error
 
     def remark(self, text: str) -> None:
         """Kept apart from the output that a script reads, but not coloured as an error."""

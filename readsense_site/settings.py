@@ -1,11 +1,13 @@
 """Settings. Everything that differs between sites comes from the environment; see docs/running.md."""
 
 import os
+import re
 import secrets
 import tempfile
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import environ
 
@@ -26,6 +28,13 @@ if env.bool("READSENSE_AS_LAST_STARTED", default=False) and LAST_START_FILE.exis
 SECRET_KEY_FILE = DATA_DIR / "secret_key"
 
 
+def whole_number(name: str, default: int, most: int) -> int:
+    text = env(name, default=str(default)).strip()
+    if not (text.isdecimal() and 1 <= int(text) <= most):
+        raise SystemExit(f"{name} must be a whole number from 1 to {most}.")
+    return int(text)
+
+
 def generated_secret_key() -> str:
     if env("READSENSE_STORAGE", default=""):  # Then nothing says that processes share the data folder
         raise SystemExit("With READSENSE_STORAGE, give every process the same READSENSE_SECRET_KEY too.")
@@ -40,14 +49,16 @@ def generated_secret_key() -> str:
 
 SECRET_KEY_IS_GENERATED = not env("READSENSE_SECRET_KEY", default="")
 SECRET_KEY = generated_secret_key() if SECRET_KEY_IS_GENERATED else env("READSENSE_SECRET_KEY")
+if len(SECRET_KEY) < 32:  # Whoever guesses it can sign in as anyone
+    raise SystemExit("READSENSE_SECRET_KEY is too short. Make one with: openssl rand -hex 32")
 DEBUG = env.bool("READSENSE_DEBUG", default=False)
 CAMERA_ALLOWED = env.bool("READSENSE_CAMERA", default=True)
 INFERENCE_ALLOWED = env.bool("READSENSE_INFERENCE", default=True)
-KEEP_VISITS_DAYS = env.int("READSENSE_KEEP_VISITS_DAYS", default=365)
-if not 1 <= KEEP_VISITS_DAYS <= 36_500:
-    raise SystemExit("READSENSE_KEEP_VISITS_DAYS must be from 1 to 36500.")
+KEEP_VISITS_DAYS = whole_number("READSENSE_KEEP_VISITS_DAYS", default=365, most=36_500)
 
 SITE_URL = env("READSENSE_URL", default="http://127.0.0.1:8000").rstrip("/")
+if not re.fullmatch(r"https?://[^/?#\s]+", SITE_URL):
+    raise SystemExit("READSENSE_URL must be an address with no path, such as https://readsense.example.edu.")
 ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "localhost", "127.0.0.1", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SITE_URL.startswith("https:")
@@ -59,7 +70,7 @@ PRIVATE_NETWORKS = (
     ["10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"] if SECURE_SSL_REDIRECT else []
 )
 PROXY_NETWORKS = env.list("READSENSE_PROXY_NETWORKS", default=["127.0.0.0/8", "::1", *PRIVATE_NETWORKS])
-PROXY_COUNT = max(env.int("READSENSE_PROXY_COUNT", default=1), 1)
+PROXY_COUNT = whole_number("READSENSE_PROXY_COUNT", default=1, most=10)
 # The snippet's sign-in pop-up must keep its opener through the sign-in pages.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = None
 # web.limits caps each body. This is the part of it that may be held in memory: all but files.
@@ -146,6 +157,10 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 TIME_ZONE = env("READSENSE_TIME_ZONE", default="UTC")
+try:
+    ZoneInfo(TIME_ZONE)
+except (KeyError, ValueError, OSError):
+    raise SystemExit("READSENSE_TIME_ZONE must be a name such as Europe/Copenhagen.") from None
 LANGUAGE_CODE = "en-gb"
 
 STATIC_URL = "/static/"
@@ -192,7 +207,7 @@ if REDIS_URL:
             "OPTIONS": {"socket_connect_timeout": 2, "socket_timeout": 2},
         }
     }
-LIVE_WORKERS = max(env.int("READSENSE_LIVE_WORKERS", default=1), 1)
+LIVE_WORKERS = whole_number("READSENSE_LIVE_WORKERS", default=1, most=1000)
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost/"
 CELERY_BROKER_TRANSPORT_OPTIONS = (
     {"socket_connect_timeout": 5, "socket_timeout": 10} if REDIS_URL else {"polling_interval": 0.05}

@@ -15,7 +15,7 @@ class RolesForm(forms.Form):
 
 class InvitationForm(RolesForm):
     name = forms.CharField(label="Full name", max_length=NAME_CHARACTERS)
-    email = forms.EmailField(label="E-mail address", max_length=254)
+    email = forms.EmailField(max_length=254)
     field_order = ["name", "email"]
 
     def clean_email(self) -> str:

@@ -37,6 +37,15 @@ def allow_sign_up(request: HttpRequest) -> None:
 
 
 class AccountAdapter(DefaultAccountAdapter):
+    error_messages = DefaultAccountAdapter.error_messages | {
+        "email_password_mismatch": "The address or the password is wrong.",
+        "email_taken": "This address has an account already. Sign in to it instead.",
+        "too_many_login_attempts": "There were too many wrong passwords. Try again in five minutes.",
+    }
+
+    def get_password_change_redirect_url(self, request: HttpRequest) -> str:
+        return settings.LOGIN_REDIRECT_URL
+
     def is_open_for_signup(self, request: HttpRequest) -> bool:
         return request.session.get("invited", False)
 

@@ -46,6 +46,7 @@ WORDS = {
     "files": "lab files",
     "file": "lab files",
     "roster": "class list",
+    "lms": "class list",
     "preview": "class list import",
     "codes": "personal codes",
     "paths": "pointer paths",

@@ -9,14 +9,14 @@ from collections.abc import Iterator
 from django.apps import apps
 
 from readsense_site.privacy import access_report, shared_rows
-from readsense_site.privacy.tables import Impersonal, Model, Personal, found, impersonal, owned
+from readsense_site.privacy.tables import Impersonal, Model, Personal, found, owned
 
-COURSE_MATERIAL = impersonal("Course material and settings")
-STUDY_MATERIAL = impersonal("A study's texts and settings")
-INVITATION = impersonal("A one-time link, addressed to nobody")
-CLASS_SUMMARY = impersonal("Figures over a class, dropped and rebuilt when anyone's reading is removed")
-LMS_SETTINGS = impersonal("The connection to an LMS")
-UNUSED = impersonal("Part of Django, and holds nothing about people")
+COURSE_MATERIAL = Impersonal("Course material and settings")
+STUDY_MATERIAL = Impersonal("A study's texts and settings")
+INVITATION = Impersonal("A one-time link, addressed to nobody")
+CLASS_SUMMARY = Impersonal("Figures over a class, dropped and rebuilt when anyone's reading is removed")
+LMS_SETTINGS = Impersonal("The connection to an LMS")
+UNUSED = Impersonal("Part of Django, and holds nothing about people")
 
 TABLES: dict[str, Personal | Impersonal] = {
     # Accounts
@@ -31,7 +31,7 @@ TABLES: dict[str, Personal | Impersonal] = {
     ),
     "socialaccount.SocialAccount": owned("user__person", "What the university's sign-in service told us"),
     "socialaccount.SocialToken": owned("account__user__person", "Signing in through that service"),
-    "socialaccount.SocialApp": impersonal("The connection to a sign-in service"),
+    "socialaccount.SocialApp": Impersonal("The connection to a sign-in service"),
     "sessions.Session": found(
         shared_rows.sessions, "Staying signed in", hidden=["session_key", "session_data"]
     ),
@@ -46,9 +46,9 @@ TABLES: dict[str, Personal | Impersonal] = {
     "courses.Course": COURSE_MATERIAL,
     "courses.Site": COURSE_MATERIAL,
     "courses.Section": COURSE_MATERIAL,
-    "courses.Snapshot": impersonal("A page as staff saw it; they check it in a preview"),
-    "courses.Page": impersonal("An address. One that only an erased reader opened goes with them"),
-    "courses.Block": impersonal("A passage or its hash. One that only an erased reader saw goes with them"),
+    "courses.Snapshot": Impersonal("A page as staff saw it; they check it in a preview"),
+    "courses.Page": Impersonal("An address. One that only an erased reader opened goes with them"),
+    "courses.Block": Impersonal("A passage or its hash. One that only an erased reader saw goes with them"),
     "courses.Topic": COURSE_MATERIAL,
     "courses.StaffInvitation": INVITATION,
     "readings.Reading": COURSE_MATERIAL,
@@ -89,16 +89,16 @@ TABLES: dict[str, Personal | Impersonal] = {
         download=shared_rows.own_originals,
         goes_with="the participant, along with zips, copies and files named after them",
     ),
-    "lab.Upload_copies": impersonal("Ties between files, deleted with them"),
-    "lab.Upload_companions": impersonal("Ties between files, deleted with them"),
-    "lab.ErasedCode": impersonal(
+    "lab.Upload_copies": Impersonal("Ties between files, deleted with them"),
+    "lab.Upload_companions": Impersonal("Ties between files, deleted with them"),
+    "lab.ErasedCode": Impersonal(
         "The digest of an erased code, which stops an unread file from restoring it"
     ),
-    "lab.LooseFiles": impersonal("The random names of files that are to be deleted"),
+    "lab.LooseFiles": Impersonal("The random names of files that are to be deleted"),
     "lab.Mapping": STUDY_MATERIAL,
-    "lab.WordBoxes": impersonal("Where words were. A participant's own copy goes with them"),
-    "lab.Picture": impersonal("A picture of a text. A participant's own copy goes with them"),
-    "lab.Stimulus": impersonal("A text. One that is named after a participant goes with them"),
+    "lab.WordBoxes": Impersonal("Where words were. A participant's own copy goes with them"),
+    "lab.Picture": Impersonal("A picture of a text. A participant's own copy goes with them"),
+    "lab.Stimulus": Impersonal("A text. One that is named after a participant goes with them"),
     "lab.Stimulus_awaited_files": STUDY_MATERIAL,
     "lab.GazeResult": owned("recording__participant", "Quality and indicators of an eye-tracking recording"),
     "lab.Trial": owned("result__recording__participant", "Reading indicators of each trial"),
@@ -108,9 +108,9 @@ TABLES: dict[str, Personal | Impersonal] = {
     "nirs.Answer": owned("participant", "Answers and ratings in an fNIRS study"),
     "nirs.ChannelFeatures": owned("recording__participant", "Features of each fNIRS channel and trial"),
     "nirs.RunTrial": owned("recording__participant", "Each trial's label and estimate in an fNIRS analysis"),
-    "nirs.Run": impersonal("An analysis's settings. It is run again without an erased participant"),
-    "nirs.Step": impersonal("An analysis's work in progress, dropped when a participant is erased"),
-    "profiles.Admission": impersonal("A course's permission to a study"),
+    "nirs.Run": Impersonal("An analysis's settings. It is run again without an erased participant"),
+    "nirs.Step": Impersonal("An analysis's work in progress, dropped when a participant is erased"),
+    "profiles.Admission": Impersonal("A course's permission to a study"),
     "profiles.AdmissionInvitation": INVITATION,
     "profiles.Link": found(
         shared_rows.links,
@@ -118,17 +118,17 @@ TABLES: dict[str, Personal | Impersonal] = {
         goes_with="either side",
     ),
     # Models
-    "predictions.Sheet": impersonal("The name and columns of an imported table. The file is not kept"),
+    "predictions.Sheet": Impersonal("The name and columns of an imported table. The file is not kept"),
     "predictions.SheetRow": owned("enrolment participant", "Imported labels, exam scores and features"),
     "predictions.TrajectoryClass": owned("visit__enrolment", "The class that staff gave to a pointer path"),
-    "predictions.Predictor": impersonal(
+    "predictions.Predictor": Impersonal(
         "A model. It is emptied and trained again when anyone in it is removed"
     ),
     "predictions.Predictor_enrolments": owned(
         "enrolment", "Which of a course's models learnt from the person"
     ),
     "predictions.Predictor_participants": owned("participant", "Which of a study's models learnt from them"),
-    "predictions.Application": impersonal("Which data a model was applied to"),
+    "predictions.Application": Impersonal("Which data a model was applied to"),
     "predictions.Estimate": owned("enrolment participant", "What models estimated", hidden=["neighbours"]),
     # Learning management systems
     "lti_tool.LtiUser": owned("auth_user__person", "Part of django-lti, and left empty"),
@@ -142,20 +142,20 @@ TABLES: dict[str, Personal | Impersonal] = {
     "lti_tool.LtiLineItem": LMS_SETTINGS,
     "lti.Platform": LMS_SETTINGS,
     "lti.RegistrationLink": INVITATION,
-    "lti.UsedNonce": impersonal("Random numbers that stop a launch from being used twice"),
-    "lti.ErasedSubject": impersonal("The digest of an erased LMS id, which stops a sync from restoring it"),
+    "lti.UsedNonce": Impersonal("Random numbers that stop a launch from being used twice"),
+    "lti.ErasedSubject": Impersonal("The digest of an erased LMS id, which stops a sync from restoring it"),
     "lti.Context": LMS_SETTINGS,
     "lti.Link": LMS_SETTINGS,
     "lti.Launch": owned("user__person", "What the LMS said at a sign-in, kept briefly", hidden=["code"]),
     "lti.Member": owned("enrolment", "That an enrolment follows the LMS"),
     # Running the site
     "jobs.Job": found(shared_rows.jobs, "Work that is due", hidden=["lease", "error"]),
-    "operations.Heartbeat": impersonal("That each worker is alive"),
+    "operations.Heartbeat": Impersonal("That each worker is alive"),
     "privacy.Access": owned(
         "person enrolment participant", "Who looked at the data, and when", download=access_report.as_rows
     ),
     "privacy.Claim": owned("link__enrolment", "A request that researchers confirm the account"),
-    "privacy.Notice": impersonal("An erased participant's code, until researchers have deleted their copies"),
+    "privacy.Notice": Impersonal("An erased participant's code, until researchers have deleted their copies"),
 }
 
 

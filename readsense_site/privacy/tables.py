@@ -71,7 +71,3 @@ def owned(lookups: str, purpose: str, **details: Any) -> Personal:
 
 def found(find: Callable[[Subject], Q], purpose: str, **details: Any) -> Personal:
     return Personal(purpose, find=find, **details)
-
-
-def impersonal(reason: str) -> Impersonal:
-    return Impersonal(reason)

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from benchmarks.site import eventually
 from readsense_site.people.accounts import sign_in_link
+from tests.browser.accessibility import faults
 from tests.oidc_provider import CLIENT_ID, SECRET, running_provider
 
 
@@ -24,6 +25,11 @@ def provider():
         yield
 
 
+def press(tab, name):
+    with tab.expect_navigation():
+        tab.get_by_role("button", name=name).click()
+
+
 def test_from_a_join_link_to_a_role(site, world, browser):
     ada, admin = browser.new_page(), browser.new_page()
     ada.goto(site.url + reverse("courses:join", args=[world.course.join_code]))
@@ -32,6 +38,7 @@ def test_from_a_join_link_to_a_role(site, world, browser):
     ada.get_by_role("button", name="Join").click()
     assert ada.goto(f"{site.url}/courses/new/").status == 403
 
+    admin.on("dialog", lambda dialog: dialog.accept())
     admin.goto(sign_in_link(world.administrator))
     admin.get_by_role("link", name="Admin", exact=True).click()
     admin.get_by_role("link", name="People").click()
@@ -42,6 +49,19 @@ def test_from_a_join_link_to_a_role(site, world, browser):
     admin.get_by_role("button", name="Save roles").click()
     expect(admin.get_by_text("The roles are saved")).to_be_visible()
     assert ada.reload().status == 200
+
+    press(admin, "New sign-in link")
+    ada.goto(admin.locator(".copyable code").inner_text())
+    assert faults(admin) == []
+    ada.get_by_role("link", name="Set a password").click()
+    for field in ada.get_by_label("Password").all():
+        field.fill("long and unusual")
+    press(ada, "Set password")
+    expect(ada.get_by_role("heading", name="Your courses")).to_be_visible()
+    ada.get_by_role("link", name="Ada L").click()
+    press(ada, "Make a token")
+    expect(ada.get_by_text("Copy it now")).to_be_visible()
+    assert faults(ada) == []
 
     def live_workers():
         admin.goto(f"{site.url}/admin/")

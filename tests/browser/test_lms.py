@@ -66,6 +66,7 @@ def test_from_registration_to_a_students_reading_under_their_name(site, world, l
     press(frame, "Register")
     frame.get_by_role("button", name="Finish").wait_for()
     tab.frames[1].wait_for_load_state()
+    assert faults(tab.frames[1]) == []
     press(frame, "Finish")
     expect(tab).to_have_title("org.imsglobal.lti.close")
     tab.context.clear_cookies()

@@ -24,6 +24,20 @@ def readsense(*arguments, **environment):
     return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
 
 
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("URL", "read.example.edu"),
+        ("KEEP_VISITS_DAYS", "1y"),
+        ("TIME_ZONE", "Mars"),
+        ("SECRET_KEY", "secret"),
+    ],
+)
+def test_a_bad_setting_is_named_in_one_line(name, value):
+    [line] = readsense("check", **{f"READSENSE_{name}": value}).stderr.splitlines()
+    assert line.startswith(f"READSENSE_{name} ")
+
+
 def test_the_deployment_check_is_clean():
     result = readsense(
         "check", "--deploy", READSENSE_URL="https://readsense.example.edu", DJANGO_ALLOW_ASYNC_UNSAFE=""

@@ -2,6 +2,7 @@ import zipfile
 from datetime import datetime
 
 import msgspec
+from django.template.defaultfilters import pluralize
 
 from analytics.errors import InputError
 
@@ -28,7 +29,8 @@ class Manifest(msgspec.Struct):
     lost_files: list[str]  # Named by a row, but already missing from the site
 
     def __str__(self) -> str:
-        return f"{sum(table.rows for table in self.tables.values()):,} rows and {len(self.files):,} files"
+        rows, files = sum(table.rows for table in self.tables.values()), len(self.files)
+        return f"{rows:,} rows and {files:,} file{pluralize(files)}"
 
 
 def read_manifest(archive: zipfile.ZipFile) -> Manifest:

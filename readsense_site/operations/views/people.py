@@ -56,7 +56,10 @@ def person(request: SignedInRequest, person_id: int) -> HttpResponse:
     user = getattr(shown, "user", None)
     if request.method != "POST":
         form = RolesForm(initial={"roles": roles_of(user) if user else []})
-        return render(request, "operations/person.html", {"person": shown, "account": user, "form": form})
+        # The courses and ids tell namesakes apart, before anyone is erased.
+        enrolments = shown.enrolments.select_related("course", "roster_entry").order_by("course__title")
+        context = {"person": shown, "account": user, "form": form, "enrolments": enrolments}
+        return render(request, "operations/person.html", context)
     try:
         if user and change(request, user):
             return with_link(request, user)

@@ -8,6 +8,7 @@ from django.template.defaultfilters import pluralize
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
+from readsense_site.courses.consent import keeping_period
 from readsense_site.jobs.registry import Queue
 from readsense_site.operations import accounts, retrying, status
 from readsense_site.people.accounts import SignedInRequest, administrators_only
@@ -34,6 +35,7 @@ def overview(request: SignedInRequest) -> HttpResponse:
         "address": settings.SITE_URL,
         "mail_server": settings.CAN_SEND_MAIL and (settings.EMAIL_HOST or settings.EMAIL_BACKEND),
         "sender": settings.DEFAULT_FROM_EMAIL,
+        "period": keeping_period(),
         "oidc": settings.OIDC_NAME,
         "switches": [
             ("Webcam gaze", "READSENSE_CAMERA", settings.CAMERA_ALLOWED),

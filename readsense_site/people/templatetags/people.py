@@ -2,6 +2,7 @@ from typing import Any
 
 from django import template
 from django.conf import settings
+from django.forms import Form
 
 register = template.Library()
 
@@ -11,3 +12,12 @@ def oidc_button(next_path: str | None = None, connect: bool = False) -> dict[str
     """Nothing, on a site with no provider."""
     provider = {"name": settings.OIDC_NAME, "provider_id": settings.OIDC_PROVIDER_ID}
     return {**provider, "next": next_path or "", "connect": connect}
+
+
+@register.filter
+def in_our_style(form: Form) -> Form:
+    """allauth's labels are in title case, and its placeholders repeat them."""
+    for field in form:
+        field.label = field.label.capitalize()
+        field.field.widget.attrs.pop("placeholder", None)
+    return form
