@@ -1,15 +1,14 @@
 """The five answers about a page, and a student's own part in them."""
 
-from rest_framework.generics import get_object_or_404
-
 from readsense_site.api.endpoints import about_class, about_student
+from readsense_site.courses.access import shown_page
 from readsense_site.courses.models import Enrolment
 from readsense_site.teaching.reports import contacts, guidance, hardest, length, mistakes, record, turnout
 from readsense_site.teaching.reports.evidence import Evidence
 
 
 def evidence(viewer: Enrolment, page_id: int) -> Evidence:
-    return Evidence(get_object_or_404(viewer.course.pages.all(), pk=page_id), viewer)
+    return Evidence(shown_page(viewer, page_id), viewer)
 
 
 @about_class(turnout.Turnout)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from rest_framework.generics import get_object_or_404
 
 from readsense_site.api.endpoints import about_class, about_student, about_user
+from readsense_site.courses.access import shown_page
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.people.models import User
@@ -63,14 +64,14 @@ def pages(viewer: Enrolment) -> list[course.PageRow]:
 @about_class(ClassPageReport)
 def page_report(viewer: Enrolment, page_id: int) -> ClassPageReport:
     """The class on one page: time per block, heat maps, patterns and reach"""
-    summary = page.page_summary(get_object_or_404(viewer.course.pages.all(), pk=page_id), viewer)
+    summary = page.page_summary(shown_page(viewer, page_id), viewer)
     return ClassPageReport(**vars(page.class_report(summary, viewer)), reach=summary.reach)
 
 
 @about_class(page.ReadingRow, many=True)
 def readers(viewer: Enrolment, page_id: int) -> list[page.ReadingRow]:
     """Who read a page"""
-    return page.reader_rows(get_object_or_404(viewer.course.pages.all(), pk=page_id), viewer)
+    return page.reader_rows(shown_page(viewer, page_id), viewer)
 
 
 @about_class(ProfileRow, many=True)

@@ -29,7 +29,11 @@ def staff_course(user: User, course_id: int) -> Course:
 
 def staff_and_page(user: User, course_id: int, page_id: int) -> tuple[Enrolment, Page]:
     viewer = staff_member(user, course_id)
-    return viewer, get_object_or_404(shown_pages(viewer.course), pk=page_id)
+    return viewer, shown_page(viewer, page_id)
+
+
+def shown_page(staff: Enrolment, page_id: int) -> Page:
+    return get_object_or_404(shown_pages(staff.course), pk=page_id)
 
 
 def viewer_and_student(user: User, course_id: int, student_id: int) -> tuple[Enrolment, Enrolment]:

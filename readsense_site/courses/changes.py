@@ -13,6 +13,7 @@ UPDATE_COURSE = "results.update_course"
 PLACE_TOPICS = "results.place_topics"
 WARM_UP = "results.warm_up"
 UPDATE_OUTCOMES = "teaching.update_outcomes"
+DELETE_REMAINS = "courses.delete_remains"
 
 # About twice what one student's update costs, so reruns leave half of each worker free.
 SPACING_PER_STUDENT_S = 0.05
@@ -21,8 +22,10 @@ SPACING_PER_READER_S = 0.003
 
 
 def resume() -> None:
-    """At each start. A summary whose job was set aside might go on counting someone who withdrew."""
-    outbox.retry_failed([UPDATE_STUDENT, UPDATE_PAGE, UPDATE_COURSE, PLACE_TOPICS, UPDATE_OUTCOMES])
+    """At each start. A job that was set aside might keep withdrawn or deleted data."""
+    outbox.retry_failed(
+        [UPDATE_STUDENT, UPDATE_PAGE, UPDATE_COURSE, PLACE_TOPICS, UPDATE_OUTCOMES, DELETE_REMAINS]
+    )
     outbox.enqueue(WARM_UP, [0])
 
 

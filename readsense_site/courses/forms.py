@@ -23,7 +23,7 @@ class CourseForm(forms.ModelForm):
         model = Course
         fields = ["title", "allows_anonymous", "offers_gaze"]
         labels = {
-            "allows_anonymous": "Let people take part without signing in, under a number",
+            "allows_anonymous": "On your own pages, let people take part under a number, without signing in",
             "offers_gaze": "Offer webcam gaze to students who want it",
         }
 

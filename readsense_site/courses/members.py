@@ -52,14 +52,6 @@ def remove(enrolment: Enrolment) -> None:
     changes.class_changed(course)
 
 
-@transaction.atomic
-def delete_course(course: Course) -> None:
-    """In one transaction, so that a visit which begins meanwhile cannot make it fail."""
-    person_ids = list(course.enrolments.values_list("person", flat=True))
-    course.delete()
-    forget_if_unknown(person_ids)
-
-
 def forget_if_unknown(person_ids: list[int]) -> None:
     """Without an account or a course, only a name and a host site's id would be left of them."""
     Person.objects.filter(pk__in=person_ids, user=None, enrolments=None).delete()

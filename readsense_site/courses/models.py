@@ -67,6 +67,12 @@ class Role(models.TextChoices):
     STUDENT = "student"
     ANONYMOUS = "anonymous"
     STAFF = "staff"
+    DELETED = "deleted"  # Their course was, and a job is on its way; see deleting.py
+
+
+class PresentEnrolments(models.Manager["Enrolment"]):
+    def get_queryset(self) -> models.QuerySet["Enrolment"]:
+        return super().get_queryset().exclude(role=Role.DELETED)
 
 
 class Enrolment(models.Model):
@@ -85,6 +91,8 @@ class Enrolment(models.Model):
     shares_activity = models.BooleanField(null=True)
     shares_gaze = models.BooleanField(null=True)
 
+    objects = PresentEnrolments()
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["course", "person"], name="enrolled_once")]
 
@@ -94,6 +102,11 @@ class Enrolment(models.Model):
     @property
     def is_staff(self) -> bool:
         return self.role == Role.STAFF
+
+    @property
+    def is_shut_out(self) -> bool:
+        """An anonymous reader of a course that no longer takes them. They can still withdraw or erase."""
+        return self.role == Role.ANONYMOUS and not self.course.allows_anonymous
 
 
 class Purpose(models.TextChoices):
@@ -158,6 +171,11 @@ class Page(models.Model):
         """False for a page named by its tag, by a route, or by a query that we know only as a hash."""
         return self.path.startswith("/") and not re.search(r"#|~[0-9a-z]+$", self.path)
 
+    def written_block_ids(self) -> list[int]:
+        """In order, as the page stands for staff. Empty for a page on another site that has no snapshot."""
+        accepted = self.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
+        return [pk for _, pk in accepted.first() or []]
+
 
 class Topic(models.Model):
     course = models.ForeignKey(Course, models.CASCADE, related_name="topics")
@@ -198,6 +216,10 @@ class Block(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+    @property
+    def kind_name(self) -> str:
+        return BlockKind(self.kind).name.lower().replace("_", " ")
 
     def as_seen(self) -> SeenBlock:
         return SeenBlock(

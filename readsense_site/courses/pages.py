@@ -6,6 +6,8 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from readsense_site.courses import changes
 from readsense_site.courses.models import Block, Course, Enrolment, Page, Topic
 
+NAMED_BY_STAFF = ~Q(name="") & ~Q(name=F("markup_name"))
+
 
 def made_by_staff(course: Course) -> Q:
     prepared = course.pages.filter(Q(snapshots__isnull=False) | Q(questions__isnull=False))
@@ -23,8 +25,7 @@ def shown_pages(course: Course) -> QuerySet[Page]:
 def shown_topics(course: Course) -> QuerySet[Topic]:
     """A topic's name may hold its page's address."""
     blocks = Block.objects.filter(page__in=shown_pages(course))
-    named_by_staff = ~Q(name="") & ~Q(name=F("markup_name"))
-    return course.topics.filter(named_by_staff | Q(pk__in=blocks.values("topic")))
+    return course.topics.filter(NAMED_BY_STAFF | Q(pk__in=blocks.values("topic")))
 
 
 def delete_pages(course: Course, pages: QuerySet[Page]) -> None:

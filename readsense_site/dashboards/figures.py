@@ -10,7 +10,13 @@ from readsense_site.web import charts
 from readsense_site.web.charts import Figure, axis, colour_bar, figure
 
 PATTERN_COLOURS = (charts.PINK, charts.BLUE, charts.SKY, charts.GREEN, charts.ORANGE, charts.GREY)
+VERSION_LINES = ((charts.BLUE, "solid"), (charts.ORANGE, "dash"), (charts.GREY, "dot"))
 DAY_MS = 86_400_000
+
+
+def time_unit(longest_s: float) -> tuple[int, str]:
+    """The seconds in the unit that suits a scale, and its name."""
+    return (3600, "Hours") if longest_s > 3 * 3600 else (60, "Minutes") if longest_s > 180 else (1, "Seconds")
 
 
 def readers_by_day(days: Mapping[str, Sequence[float]]) -> Figure:
@@ -31,18 +37,28 @@ def readers_by_day(days: Mapping[str, Sequence[float]]) -> Figure:
     )
 
 
-def reach(shares: Sequence[float]) -> Figure:
-    curve = {
-        "type": "scatter",
-        "y": list(shares),
-        "fill": "tozeroy",
-        "mode": "lines",
-        "hovertemplate": "%{y:.0%} got at least %{x}% through<extra></extra>",
-    }
+def reach(shares_by_version: Mapping[int, Sequence[float]]) -> Figure:
+    """The newest three versions. One alone is filled, and needs no key."""
+    is_alone = len(shares_by_version) == 1
+    curves = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "name": "" if is_alone else f"Version {number}",
+            "y": list(shares_by_version[number]),
+            "line": {"color": colour, "dash": dash},
+            "fill": "tozeroy" if is_alone else "none",
+            "hovertemplate": "%{y:.0%} got at least %{x}% through",
+        }
+        for number, (colour, dash) in zip(
+            sorted(shares_by_version, reverse=True), VERSION_LINES, strict=False
+        )
+    ]
     return figure(
-        curve,
-        height=240,
-        xaxis=axis("Way through the page, by words", ticksuffix="%", range=[0, 100]),
+        *curves,
+        height=260,
+        showlegend=not is_alone,
+        xaxis=axis("Way through, by words", ticksuffix="%", range=[0, 100]),
         yaxis=axis("Readers who got this far", tickformat=".0%", range=[0, 1.03]),
     )
 
@@ -91,8 +107,8 @@ def attention(behaviour: Behaviour) -> Figure:
 
 def timeline(stretches: Sequence[Stretch]) -> Figure:
     """Each stretch is a dash at its block's height, so rereading and skipping show in the shape."""
-    in_minutes = bool(stretches) and stretches[-1].end_ms > 180_000
-    unit_ms, unit = (60_000, "Minutes") if in_minutes else (1000, "Seconds")
+    unit_s, unit = time_unit(stretches[-1].end_ms / 1000 if stretches else 0)
+    unit_ms = 1000 * unit_s
     traces: dict[str, dict[str, Any]] = {
         pattern.name.lower(): {
             "type": "scatter",

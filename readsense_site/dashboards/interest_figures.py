@@ -6,10 +6,12 @@ from typing import Any
 import numpy as np
 
 from analytics.pointer.topics import unit
+from readsense_site.dashboards import figures
 from readsense_site.results.reports.course import ClassInterests, TopicRow
 from readsense_site.results.reports.student import Area
 from readsense_site.web import charts
 from readsense_site.web.charts import Figure, colour_bar, figure, named_axis, plain
+from readsense_site.web.templatetags.ui import duration
 
 MAX_SPHERES = 150
 MAX_LABELS = 20
@@ -61,7 +63,7 @@ def topic_space(
         **coordinates(centres),
         "marker": {"size": 24, "opacity": 0},
         "hovertext": [
-            f"{plain(topic.name)}: {each:.0f} s" for topic, each in zip(placed, seconds, strict=True)
+            f"{plain(topic.name)}: {duration(each)}" for topic, each in zip(placed, seconds, strict=True)
         ],
         "hoverinfo": "text",
     }
@@ -82,29 +84,32 @@ def topic_space(
         {"x": x, "y": y, "z": z, "text": str(numbers[topic.id]), "showarrow": False, "bgcolor": "#ffffffcc"}
         for topic, (x, y, z) in zip(placed[:MAX_LABELS], centres.tolist(), strict=False)
     ]
-    scale = {"range": [-1.35, 1.35], "tickvals": [-1, 0, 1], "showspikes": False}
+    # Only nearness means anything here, so the axes have no figures.
+    scale = {"range": [-1.35, 1.35], "title": {"text": ""}, "showticklabels": False, "showspikes": False}
     # Facing the side where most topics are, they overlap least.
     eye = dict(zip("xyz", (1.75 * unit(centres.sum(axis=0, keepdims=True) + 0.1))[0].tolist(), strict=True))
     scene = {
-        **{f"{name}axis": {**scale, "title": {"text": name}} for name in "xyz"},
+        **{f"{name}axis": scale | {"zeroline": False} for name in "xyz"},
         "annotations": labels,
         "aspectmode": "cube",
         "camera": {"eye": eye},
     }
-    return figure(spheres(centres, radii, seconds), names, *rays, height=430, scene=scene, showlegend=False)
+    return figure(spheres(centres, radii, seconds), names, *rays, height=400, scene=scene, showlegend=False)
 
 
 def spheres(centres: np.ndarray, radii: np.ndarray, seconds: np.ndarray) -> dict[str, Any]:
     """pages_js/spheres.ts makes them a mesh."""
+    unit_s, unit_name = figures.time_unit(seconds.max(initial=0))
     return {
         "type": "spheres",
         "centres": centres.round(3).tolist(),
         "radii": radii.round(3).tolist(),
-        "intensity": seconds.round().tolist(),
+        "intensity": (seconds / unit_s).round(1).tolist(),
         "cmin": 0,
-        "cmax": max(seconds.max(initial=0), 1),
+        "cmax": max(seconds.max(initial=0) / unit_s, 1),
         "colorscale": [[0, "#d5e3ee"], *charts.SEQUENTIAL[1:]],
-        "colorbar": colour_bar("Focus, in seconds", len=0.6),
+        "colorbar": colour_bar("", orientation="h", len=0.8, y=0, yanchor="top")
+        | {"title": {"text": f"{unit_name} of focus", "side": "bottom"}},
         "lighting": {"ambient": 0.75, "diffuse": 0.45},
         "hoverinfo": "skip",
     }

@@ -10,6 +10,7 @@ from readsense_site.dashboards import figures, gaze_figures
 from readsense_site.results.models import CourseSummary
 from readsense_site.results.reports.behaviour import Behaviour
 from readsense_site.results.reports.page import PageReport
+from readsense_site.web.listing import in_natural_order
 
 
 def class_revision(course: Course) -> object:
@@ -20,7 +21,7 @@ def class_panel(viewer: Enrolment) -> dict[str, Any]:
     """For dashboards/base.html: the section filter, and a label if the class is simulated."""
     return {
         "course": viewer.course,
-        "sections": viewer.course.sections.all(),
+        "sections": sorted(viewer.course.sections.all(), key=lambda each: in_natural_order(each.name)),
         "viewed_section_id": viewer.viewed_section_id,
         "is_simulated": viewer.course.enrolments.filter(person__is_simulated=True).exists(),
     }

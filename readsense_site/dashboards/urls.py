@@ -1,19 +1,19 @@
 from django.urls import URLPattern, URLResolver, include, path
 
-from readsense_site.dashboards.views import course, page, student, teaching, topics
+from readsense_site.dashboards.views import course, page, student, student_exports, teaching, topics
 
 app_name = "dashboards"
 of_student = [
     path("", student.student, name="student"),
-    path("pages.csv", student.pages_csv, name="student_pages_csv"),
-    path("answers.csv", teaching.student_answers_csv, name="student_answers_csv"),
-    path("visits.csv", student.visits_csv, name="visits_csv"),
-    path("interest-matrix.csv", student.matrix_csv, name="matrix_csv"),
+    path("pages.csv", student_exports.pages_csv, name="student_pages_csv"),
+    path("answers.csv", student_exports.answers_csv, name="student_answers_csv"),
+    path("visits.csv", student_exports.visits_csv, name="visits_csv"),
+    path("interest-matrix.csv", student_exports.matrix_csv, name="matrix_csv"),
     path("pages/<int:page_id>/", student.reading, name="reading"),
-    path("pages/<int:page_id>/passages.csv", student.blocks_csv, name="reading_blocks_csv"),
+    path("pages/<int:page_id>/passages.csv", student_exports.blocks_csv, name="reading_blocks_csv"),
     path("visits/<int:visit_id>/", student.visit, name="visit"),
-    path("visits/<int:visit_id>/timeline.csv", student.timeline_csv, name="timeline_csv"),
-    path("visits/<int:visit_id>/fixations.csv", student.fixations_csv, name="fixations_csv"),
+    path("visits/<int:visit_id>/timeline.csv", student_exports.timeline_csv, name="timeline_csv"),
+    path("visits/<int:visit_id>/fixations.csv", student_exports.fixations_csv, name="fixations_csv"),
 ]
 of_page = [
     path("", page.page, name="page"),

@@ -7,7 +7,7 @@ from django.db import transaction
 from django.http import HttpRequest
 
 from analytics.errors import InputError
-from readsense_site.courses.models import Course, Enrolment, Page, Role
+from readsense_site.courses.models import Course, Enrolment, Page
 from readsense_site.questions import answering
 from readsense_site.questions.models import Understanding
 from readsense_site.tracking import sessions
@@ -68,7 +68,7 @@ def identify(request: HttpRequest, sent: AboutPage) -> tuple[Course, Enrolment |
 
 
 def admit(reader: Enrolment | None, page: Page | None) -> tuple[Enrolment, Page]:
-    if reader is None or (reader.role == Role.ANONYMOUS and not reader.course.allows_anonymous):
+    if reader is None or reader.is_shut_out:
         raise Refused("token", "Sign in to answer.")
     if reader.is_staff:
         raise Refused("token", "Only students rate and answer.")

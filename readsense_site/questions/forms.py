@@ -4,7 +4,6 @@ from django import forms
 from django.db import transaction
 from django.utils.text import Truncator
 
-from analytics.visit import BlockKind
 from readsense_site.courses import changes
 from readsense_site.courses.models import Block
 from readsense_site.questions.models import Question
@@ -95,4 +94,4 @@ def keeps_places(before: list[str], after: dict[int, str]) -> bool:
 
 
 def summary(block: Block) -> str:
-    return Truncator(block.text[:100]).chars(90) or BlockKind(block.kind).name.capitalize()
+    return Truncator(block.text[:100]).chars(90) or block.kind_name.capitalize()

@@ -12,15 +12,9 @@ from readsense_site.readings.models import Reading
 SAME_PASSAGE_FROM = 0.5
 
 
-def written_block_ids(page: Page) -> list[int]:
-    """In order, as the page stands for staff. Empty for a page on another site that has no snapshot."""
-    accepted = page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
-    return [pk for _, pk in accepted.first() or []]
-
-
 def written_blocks(page: Page) -> list[Block]:
     stored = {block.pk: block for block in page.blocks.all()}
-    return [stored[pk] for pk in written_block_ids(page)]
+    return [stored[pk] for pk in page.written_block_ids()]
 
 
 def passage_url(block: Block) -> str:
@@ -33,7 +27,7 @@ def passage_url(block: Block) -> str:
 
 def follow_edits(page: Page) -> None:
     """An edited paragraph is a new block, so its questions move to the new block that is most like it."""
-    detached = page.questions.exclude(block__in=written_block_ids(page)).exclude(quote="")
+    detached = page.questions.exclude(block__in=page.written_block_ids()).exclude(quote="")
     current = written_blocks(page) if detached else []
     for question in detached:
         if block := most_like(question.quote, current):

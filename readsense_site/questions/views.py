@@ -11,7 +11,6 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from analytics.visit import BlockKind
 from readsense_site.courses import changes
 from readsense_site.courses.access import staff_and_page, staff_course
 from readsense_site.courses.pages import shown_pages
@@ -46,9 +45,7 @@ def page(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
     for question in questions:
         by_block[question.block_id].append(question)
     rows = [
-        PassageRow(
-            block.pk, number, BlockKind(block.kind).name.lower(), block.text, by_block.pop(block.pk, [])
-        )
+        PassageRow(block.pk, number, block.kind_name, block.text, by_block.pop(block.pk, []))
         for number, block in enumerate(written_blocks(page), 1)
     ]
     search = request.GET.get("search", "").strip()

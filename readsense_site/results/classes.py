@@ -75,6 +75,7 @@ def summarise_page(page: Page, group: Group) -> PageSummary:
 def one_reader(stored: Stored) -> Tally:
     tally = Tally.from_bytes(stored)
     tally.per_block["seen_by"] = (tally.per_block["in_view_s"] >= SEEN_S).astype(np.int32)
+    tally.per_block["readers"] = np.ones(len(tally.block_ids), np.int32)
     return tally
 
 

@@ -1,7 +1,9 @@
 """Webcam gaze, stored apart from pointer results: it has its own consent, and never feeds interests."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict
+from itertools import groupby
+from operator import itemgetter
 
 import numpy as np
 from django.conf import settings
@@ -11,7 +13,7 @@ from analytics.gaze.webcam.analysis import analyse_gaze
 from analytics.visit import Visit as Recording
 from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.results.models import VisitResult
-from readsense_site.results.tally import Tally, add_up
+from readsense_site.results.tally import Stored, Tally, add_up
 
 LAYER = "gaze"
 
@@ -36,18 +38,15 @@ def gaze_fields(recording: Recording, block_ids: Sequence[int]) -> dict[str, obj
     return {"gaze_quality": asdict(quality), "gaze_tally": kept.to_bytes()}
 
 
-def add_up_gaze(results: QuerySet[VisitResult], layers: Iterable[str] = (LAYER,)) -> Tally:
-    """The caller has checked consent. `readers` counts those with a usable visit."""
-    recorded = results.filter(gaze_tally__isnull=False).order_by("pk")
-    readers = set()
+def add_up_gaze(results: QuerySet[VisitResult], layers: Collection[str] = (LAYER,)) -> Tally:
+    """The caller has checked consent. `readers` counts those with a usable visit, in all and per block."""
+    recorded = results.filter(gaze_tally__isnull=False).order_by("visit__enrolment", "pk")
+    rows = recorded.values_list("visit__enrolment", "gaze_tally").iterator(chunk_size=100)
 
-    def tallies() -> Iterable[Tally]:
-        for reader, stored in recorded.values_list("visit__enrolment", "gaze_tally").iterator(chunk_size=100):
-            tally = Tally.from_bytes(stored or b"", only=tuple(layers))
-            if "visits" in tally.totals:
-                readers.add(reader)
-            yield tally
+    def one_reader(visits: Iterable[tuple[int, Stored | None]]) -> Tally:
+        tally = add_up(Tally.from_bytes(stored or b"", only=layers) for _, stored in visits)
+        tally.per_block["readers"] = np.ones(len(tally.block_ids), np.int32)
+        tally.totals["readers"] = np.array(int("visits" in tally.totals))
+        return tally
 
-    total = add_up(tallies())
-    total.totals["readers"] = np.array(len(readers))
-    return total
+    return add_up(one_reader(visits) for _, visits in groupby(rows, itemgetter(0)))

@@ -12,7 +12,7 @@ from readsense_site.courses.groups import all_groups
 from readsense_site.courses.models import Block, Page
 from readsense_site.courses.removals import nothing_removed_since
 from readsense_site.jobs.registry import Queue, job
-from readsense_site.questions.passages import follow_edits, written_block_ids
+from readsense_site.questions.passages import follow_edits
 from readsense_site.results.classes import refresh_class_views
 from readsense_site.results.tally import Tally
 from readsense_site.teaching import pace
@@ -51,7 +51,7 @@ def update_outcomes(page_id: int) -> None:
 def present_layout(page: Page) -> list[int]:
     """A snapshot of another site's page may hold parts that only staff see, so readers' browsers decide."""
     if page.is_hosted:
-        return written_block_ids(page)
+        return page.written_block_ids()
     return page.summaries.filter(section=None).values_list("layout", flat=True).first() or []
 
 

@@ -5,12 +5,12 @@ from copy import copy
 from typing import Any, TypeVar
 
 from django.db import models, transaction
-from django.db.models import Q
 from django.utils import timezone
 
 from readsense_site.courses import changes
 from readsense_site.courses.members import create_course
 from readsense_site.courses.models import Block, Course, Page, Topic
+from readsense_site.courses.pages import NAMED_BY_STAFF, made_by_staff
 from readsense_site.people.models import Person
 from readsense_site.questions.models import Question
 from readsense_site.readings.models import Reading
@@ -32,8 +32,7 @@ def copy_course(course: Course, title: str, instructor: Person) -> Course:
     for site in course.sites.all():
         new.sites.create(origin=site.origin)
     # Other pages are known only from students' visits, and even their addresses may name a student.
-    made_by_staff = Q(snapshots__is_accepted=True) | Q(questions__isnull=False) | ~Q(title="")
-    copy_pages(course.pages.filter(made_by_staff).distinct(), list(course.topics.all()), new)
+    copy_pages(course.pages.filter(made_by_staff(course)), list(course.topics.all()), new)
     return new
 
 
@@ -55,7 +54,7 @@ def copy_pages(pages: Iterable[Page], topics: list[Topic], new: Course) -> None:
         block_ids |= copy_page(page, new, topic_ids)
     headed = [Topic(pk=topic_ids[topic.pk], heading_id=block_ids.get(topic.heading_id)) for topic in topics]
     Topic.objects.bulk_update(headed, ["heading"], batch_size=100)
-    new.topics.filter(pk__in=topic_ids.values(), blocks=None, name="").delete()
+    new.topics.filter(pk__in=topic_ids.values(), blocks=None).exclude(NAMED_BY_STAFF).delete()
     changes.topics_changed(new.pk)
     changes.class_changed(new)
 

@@ -20,6 +20,12 @@ logger = logging.getLogger(__name__)
 
 # Three parameters a row stay under both databases' limits.
 MAX_BATCHES_PER_COMMIT = 5_000
+MAY_BE_RECORDED = """
+    SELECT shares_activity AND CASE role
+        WHEN 'anonymous' THEN (SELECT allows_anonymous FROM courses_course WHERE id = reader.course_id)
+        ELSE (SELECT is_active FROM people_user WHERE person_id = reader.person_id) IS NOT FALSE END
+    FROM courses_enrolment AS reader WHERE id = enrolment_id
+"""
 
 
 class Admitted(NamedTuple):
@@ -72,13 +78,13 @@ def ingest(visit: OpenVisit, batches: Iterable[bytes]) -> list[Reply]:
 
 
 def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
-    # Consent is read here, inside the transaction, so a withdrawal also stops sockets that are already open.
-    consenting = mark_consenting({batch.visit.id for batch in batches})
+    # Read here, inside the transaction, so that a withdrawal or a closed account stops open sockets too.
+    recorded = mark_recorded({batch.visit.id for batch in batches})
     with_gaze = sharing_gaze({batch.visit.id for batch in batches if batch.has_gaze})
     replies: list[Reply] = []
     values: list[int | bytes] = []
     for visit, seq, has_gaze, data in batches:
-        if visit.id not in consenting:
+        if visit.id not in recorded:
             replies.append(no_consent().reply)
         elif has_gaze and visit.id not in with_gaze:
             values += (visit.id, seq, without_gaze(data))
@@ -94,12 +100,12 @@ def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
                 f"INSERT INTO tracking_batch (visit_id, seq, data) VALUES {rows} ON CONFLICT DO NOTHING",
                 values,
             )
-        changes.students_changed(consenting.values(), delay_s)
+        changes.students_changed(recorded.values(), delay_s)
     return replies
 
 
-def mark_consenting(visit_ids: set[int]) -> dict[int, int]:
-    """Mark for analysis the visits whose reader still agrees, and return their enrolment ids."""
+def mark_recorded(visit_ids: set[int]) -> dict[int, int]:
+    """Mark for analysis the visits that may still be recorded, and return their enrolment ids."""
     ids = ",".join(map(str, sorted(visit_ids)))
     # In one order, or two web processes that hold resent batches could deadlock.
     locking = "ORDER BY id FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
@@ -108,7 +114,7 @@ def mark_consenting(visit_ids: set[int]) -> dict[int, int]:
             f"""
             UPDATE tracking_visit SET revision = revision + 1, last_batch_at = %s
             WHERE id IN (SELECT id FROM tracking_visit WHERE id IN ({ids}) {locking})
-                AND (SELECT shares_activity FROM courses_enrolment WHERE id = enrolment_id)
+                AND ({MAY_BE_RECORDED})
             RETURNING id, enrolment_id
             """,
             [connection.ops.adapt_datetimefield_value(timezone.now())],

@@ -65,14 +65,14 @@ def new_anonymous_reader(course: Course, address: str) -> Enrolment:
 
 
 def describe(course: Course, reader: Enrolment | None) -> Reply:
-    is_named = reader.role != Role.ANONYMOUS if reader else not course.allows_anonymous
+    is_named = not course.allows_anonymous or bool(reader and reader.role != Role.ANONYMOUS)
     return {
         "token": reader and issue_token(reader),
         "reader": reader
         and salted_hmac("readsense.label", str(reader.pk), algorithm="sha256").hexdigest()[:16],
         "role": reader and reader.role,
         "name": reader and str(reader),
-        "activity": reader and reader.shares_activity,
+        "activity": reader and not reader.is_shut_out and reader.shares_activity,
         "gaze": reader and reader.shares_gaze,
         "course": {"title": course.title, "anonymous": course.allows_anonymous, "gaze": course.uses_camera},
         "notice": notice(course.title, is_named),

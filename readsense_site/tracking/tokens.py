@@ -68,4 +68,7 @@ def host_token_holder(course: Course, host_token: str) -> Enrolment:
             "token", "The host site's token needs a `sub` of 1 to 255 characters, and text as `name`."
         )
     name = name.encode(errors="replace").decode().replace("\0", "")[:NAME_CHARACTERS]
-    return enrol(course, person_known_as(f"course:{course.key}", subject, name), Role.STUDENT)
+    person = person_known_as(f"course:{course.key}", subject, name)
+    if hasattr(person, "user") and not person.user.is_active:
+        raise Refused("token", "This reader's account is deactivated.")
+    return enrol(course, person, Role.STUDENT)

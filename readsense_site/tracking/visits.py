@@ -10,7 +10,7 @@ from django.db.models import Sum
 from django.db.models.functions import Length
 from django.utils import timezone
 
-from readsense_site.courses.models import Course, Page, Role
+from readsense_site.courses.models import Course, Page
 from readsense_site.tracking.origins import sending_site
 from readsense_site.tracking.rates import Allowance, allowance_of
 from readsense_site.tracking.refusals import Refused, no_consent
@@ -41,7 +41,7 @@ def open_visit(hello: Hello, headers: Mapping[str, str]) -> OpenVisit:
     origin = sending_site(reader.course, headers)
     if not reader.shares_activity:
         raise no_consent()
-    if reader.role == Role.ANONYMOUS and not reader.course.allows_anonymous:
+    if reader.is_shut_out:
         raise Refused("token", "This course no longer takes anonymous readers.")
     allowance = allowance_of(reader.pk)
     allowance.spend(0)

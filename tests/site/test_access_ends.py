@@ -7,13 +7,16 @@ import pytest
 from django.conf import settings
 from django.urls import reverse
 
+from readsense_site.courses.deleting import delete_course
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.courses.pages import delete_page
 from readsense_site.people.models import Identity, Person
+from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.refusals import Refused
+from readsense_site.tracking.sessions import describe
 from readsense_site.tracking.tokens import host_token_holder, issue_token, token_holder
-from tests.world import agree, publish_reading, start_visit
+from tests.world import agree, batch, publish_reading, run_jobs, start_visit
 
 
 def named_by_host(course, subject="s1", name="Hosted Student"):
@@ -59,6 +62,8 @@ def test_names_and_ids_that_only_a_course_knew_go_with_the_student_or_the_course
     client.post(reverse("courses:remove_member", args=[world.course.pk, first.pk]))
     assert set(Person.objects.all()) == accounts | {second.person}
     client.post(reverse("courses:delete", args=[world.course.pk]), {"title": "Statistics"})
+    assert (Person.objects.filter(name="Hosted Student").count(), Identity.objects.count()) == (0, 0)
+    run_jobs()
     assert (set(Person.objects.all()), Identity.objects.count()) == (accounts, 0)
 
 
@@ -68,3 +73,31 @@ def test_a_deleted_reading_is_not_brought_back_by_a_tab_that_is_still_open(world
     with pytest.raises(Refused, match="deleted"):
         start_visit(agree(world.enrolment), page.path, settings.SITE_URL)
     assert not world.course.pages.exists()
+
+
+def test_a_deactivated_account_is_not_recorded_by_an_open_tab_or_through_a_host_site(world):
+    Identity.objects.create(issuer=f"course:{world.course.key}", subject="s1", person=world.student.person)
+    visit, other = (start_visit(agree(named_by_host(world.course, subject))) for subject in ("s1", "s2"))
+    world.student.is_active = False
+    world.student.save()
+    assert [ingest(each, [batch(0)])[0].get("refused") for each in (visit, other)] == ["consent", None]
+    with pytest.raises(Refused, match="deactivated"):
+        named_by_host(world.course)
+
+
+def test_an_anonymous_reader_is_recorded_only_while_the_course_takes_them(world):
+    world.course.allows_anonymous = True
+    world.course.save()
+    reader = agree(enrol(world.course, Person.objects.create(), Role.ANONYMOUS))
+    visit = start_visit(reader)
+    assert ingest(visit, [batch(0)]) == [{"ack": 0}]
+    world.course.allows_anonymous = False
+    world.course.save()
+    assert ingest(visit, [batch(1)])[0]["refused"] == "consent"
+    assert describe(world.course, reader)["activity"] is False
+
+
+def test_a_deleted_course_takes_no_batch_from_an_open_tab(world):
+    visit, token = start_visit(agree(world.enrolment)), issue_token(world.enrolment)
+    delete_course(world.course)
+    assert (ingest(visit, [batch(0)])[0]["refused"], token_holder(token)) == ("consent", None)

@@ -91,6 +91,7 @@ def test_a_course_is_deleted_only_with_its_title_typed(client, world):
     client.post(url, {"title": "Stats"})
     assert Course.objects.count() == 2
     client.post(url, {"title": "Statistics"})
+    run_jobs()
     assert (list(Course.objects.all()), Batch.objects.count()) == ([world.other_course], 0)
 
 

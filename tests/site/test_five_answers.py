@@ -228,3 +228,18 @@ def test_the_first_screen_opens_on_the_newest_reading_that_students_have_begun(w
         assert (
             staff.get(reverse(f"dashboards:{name}", args=[page.course_id, next_week.pk])).status_code == 200
         )
+
+
+def test_every_wrong_answer_can_be_reached_by_paging_or_by_its_question(world, page, monkeypatch):
+    monkeypatch.setattr("readsense_site.dashboards.views.teaching.WRONG_AT_ONCE", 2)
+    second = ask(page, "reefs")
+    for name, is_right in (("Ann", True), ("Bo", False), ("Cy", True)):
+        student(page, name, None, 3, False, is_right)
+    run_jobs()
+    staff, url = signed_in(world.staff), reverse("dashboards:wrong_answers", args=[page.course_id, page.pk])
+
+    def listed(**query):
+        return [row.student for row in staff.get(url, query).context["listing"].page]
+
+    assert (listed(), listed(page=2)) == (["Ann", "Bo"], ["Bo", "Cy"])
+    assert (listed(question=second.pk), listed(search="cy")) == (["Bo"], ["Cy"])

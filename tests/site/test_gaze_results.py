@@ -12,6 +12,8 @@ from analytics.visit import Visit
 from analytics.visit.wire import GAZE_TABLES, encode_batch
 from readsense_site.courses.consent import record_choice
 from readsense_site.courses.models import Purpose
+from readsense_site.questions.passages import written_blocks
+from readsense_site.readings.publishing import revise
 from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.sessions import describe
 from tests.world import agree, publish_reading, read, run_jobs, start_visit
@@ -27,7 +29,7 @@ def page(world):
 def read_with_camera(enrolment, page, error_px=80):
     record_choice(agree(enrolment), Purpose.GAZE, True)
     visit = start_visit(enrolment, page.path, settings.SITE_URL)
-    reading = simulate_reading([block.as_seen() for block in page.blocks.order_by("pk")], Habit.CAREFUL, 0)
+    reading = simulate_reading([block.as_seen() for block in written_blocks(page)], Habit.CAREFUL, 0)
     replies = ingest(visit, map(encode_batch, with_webcam(reading, 0, error_px)))
     run_jobs()
     return SimpleNamespace(
@@ -129,3 +131,21 @@ def test_the_site_can_turn_the_camera_off_whatever_a_course_offers(world, page, 
     assert read_with_camera(world.enrolment, page).replies[-1]["gaze"] is False
     stored = Visit.from_batches(world.enrolment.visits.get().raw_batches())
     assert not any(len(stored.tables[table]) for table in GAZE_TABLES)
+
+
+def test_an_edited_paragraph_is_not_taken_for_one_that_earlier_readers_skipped(world, page, get):
+    read_with_camera(world.enrolment, page)
+    revise(
+        page.reading,
+        f"# Cats\n\n{'Cats purr and nap. ' * 30}\n\n## Tides\n\n{'The sun pulls the sea. ' * 60}",
+    )
+    read_with_camera(world.classmate_enrolment, page)
+    both, own = (
+        get(route, *ids, page.pk).json()
+        for route, *ids in (["api:page"], ["api:reading", world.classmate_enrolment.pk])
+    )
+    edited = own["blocks"][-1]
+    assert (both["readers"], edited["seen_share"], "sun" in edited["text"]) == (2, 1, True)
+    assert both["blocks"][-1] == pytest.approx(edited)
+    for layer in ("movement", "view", "gaze"):
+        assert both["heat"][layer][str(edited["id"])] == pytest.approx(own["heat"][layer][str(edited["id"])])

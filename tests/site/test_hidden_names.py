@@ -6,6 +6,7 @@ import pytest
 
 from readsense_site.courses.members import remove
 from readsense_site.courses.models import Topic
+from readsense_site.terms.copying import copy_course
 from tests.site.test_results import NOTES, snapshot
 from tests.world import COURSE_SITE, agree, read, run_jobs
 
@@ -45,6 +46,12 @@ def test_staff_lose_a_page_that_only_a_withdrawn_student_opened(client, world, o
     assert showing_secret(client, world, world.instructor, paths) == paths
     agree(world.classmate_enrolment, False)
     assert showing_secret(client, world, world.instructor, paths) == []
+    for tail in ("", "readers/", "who-read/"):
+        assert client.get(f"/api/courses/{world.course.pk}/pages/{own_page.pk}/{tail}").status_code == 404
+
+
+def test_next_terms_copy_has_no_topic_from_a_students_own_page(world, own_page):
+    assert not copy_course(world.course, "Next", world.instructor.person).topics.exists()
 
 
 def test_a_page_that_only_a_removed_student_opened_goes_with_them(world, own_page):

@@ -157,6 +157,7 @@ def test_staff_cannot_tell_withdrawing_from_never_starting(client, world, notes,
     )
     assert withdrawn == absent
     assert {row["reading_s"] for row in api("students/")} == {None}
+    world.course.pages.update(title="Notes")  # Untitled, it would be hidden altogether
     assert (api(f"pages/{notes.pk}/")["heat"], api("interests/")["students"], api("")["days"]) == ({}, [], {})
     assert api(f"students/{world.enrolment.pk}/", world.student)["reading_s"] > 0
 

@@ -72,7 +72,7 @@ export function viewOf(session: Session, consent: Consent, panel: Panel): View {
     };
   }
 
-  const mayAgree = !!token || course.anonymous;
+  const mayAgree = isSignedIn || course.anonymous;
   const agree = panel.button("Agree", async () => {
     await consent.agree();
     // The panel stays open if it now has a further question.
@@ -83,7 +83,7 @@ export function viewOf(session: Session, consent: Consent, panel: Panel): View {
     title: activity === null ? "Share how you read this course?" : "Your reading is not recorded",
     text: [element("p", { class: "course" }, title), ...notice],
     choices: [mayAgree ? agree : signIn(), panel.button("No thanks", () => withdraw(consent, panel))],
-    footer: mayAgree ? account : [element("span", {}, "Nothing is recorded until you sign in and agree.")],
+    footer: mayAgree || token ? account : [element("span", {}, "Nothing is recorded until you sign in and agree.")],
   };
 }
 

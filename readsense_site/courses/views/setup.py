@@ -9,9 +9,8 @@ from django.views.decorators.http import require_POST
 
 from readsense_site.courses import members
 from readsense_site.courses.access import staff_course
-from readsense_site.courses.forms import CourseForm, NewCourseForm, SiteForm
-from readsense_site.courses.models import Course, Role
-from readsense_site.people import invitations
+from readsense_site.courses.forms import NewCourseForm, SiteForm
+from readsense_site.courses.models import Course
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.people.models import new_code, new_secret
 from readsense_site.web.live import render_live
@@ -46,23 +45,6 @@ def setup(request: SignedInRequest, course_id: int) -> HttpResponse:
     return render_live(request, "courses/setup.html", revision, lambda: context)
 
 
-def course_settings(request: SignedInRequest, course_id: int) -> HttpResponse:
-    course = staff_course(request.user, course_id)
-    form = CourseForm(request.POST or None, instance=Course.objects.get(pk=course.pk))
-    if form.is_valid():
-        form.save()
-        messages.success(request, "Saved.")
-        return redirect("courses:settings", course.pk)
-    staff = course.enrolments.filter(role=Role.STAFF).select_related("person__user")
-    context = {
-        "course": course,
-        "form": form,
-        "colleagues": [(member.person, member.pk) for member in staff],
-        "invitations": invitations.open_links(course.invitations, "courses:join_staff"),
-    }
-    return render(request, "courses/settings.html", context)
-
-
 @require_POST
 def remove_site(request: SignedInRequest, course_id: int, site_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
@@ -86,38 +68,6 @@ def replace_secret(request: SignedInRequest, course_id: int) -> HttpResponse:
     course.save(update_fields=["signing_secret"])
     messages.success(request, "Tokens signed with the old secret are now refused.")
     return back_to_setup(course)
-
-
-@require_POST
-def invite(request: SignedInRequest, course_id: int) -> HttpResponse:
-    invitations.invite_or_cancel(request, staff_course(request.user, course_id).invitations)
-    return redirect("courses:settings", course_id)
-
-
-@require_POST
-def remove_member(request: SignedInRequest, course_id: int, member_id: int) -> HttpResponse:
-    course = staff_course(request.user, course_id)
-    # Nobody removes themselves, so a course always keeps a member of staff.
-    others = course.enrolments.exclude(person=request.user.person)
-    member = get_object_or_404(others.select_related("person"), pk=member_id)  # The person may go too
-    members.remove(member)
-    messages.success(request, f"{member} is no longer in the course.")
-    if member.is_staff:
-        messages.info(
-            request, "Open invitations are cancelled. Replace the signing secret if your site uses it."
-        )
-    return redirect("courses:settings" if member.is_staff else "dashboards:students", course_id)
-
-
-@require_POST
-def delete_course(request: SignedInRequest, course_id: int) -> HttpResponse:
-    course = staff_course(request.user, course_id)
-    if request.POST.get("title", "").strip() != course.title:
-        messages.error(request, "Nothing was deleted: the title that you typed differs from the course's.")
-        return redirect("courses:settings", course_id)
-    members.delete_course(course)
-    messages.success(request, f"{course} and all its data are deleted.")
-    return redirect("/")
 
 
 def back_to_setup(course: Course) -> HttpResponse:

@@ -1,4 +1,3 @@
-from operator import attrgetter
 from typing import Any
 
 from django.db.models import Count, Q
@@ -44,13 +43,12 @@ def overview(request: SignedInRequest, course_id: int) -> HttpResponse:
 
     def context() -> dict[str, Any]:
         summary = reports.course_summary(group)
-        readers = [row for row in reports.student_rows(group) if row.last_read_at]
         return class_panel(viewer) | {
             **five_answers(request, viewer),
             "summary": summary,
             "pages": reports.page_rows(group),
             "days": figures.readers_by_day(summary.days),
-            "latest": sorted(readers, key=attrgetter("last_read_at"), reverse=True)[:5],
+            "latest": reports.latest_readers(group),
         }
 
     return render_live(request, "dashboards/course.html", class_revision(course), context)
@@ -116,7 +114,7 @@ def interests_csv(request: SignedInRequest, course_id: int) -> HttpResponseBase:
     measure = "focus_s_per_word" if request.GET.get("measure") == "per-word" else "focus_s"
     header = ["student_id", "student", *(topic.name for topic in matrix.topics)]
     rows = ([row.id, row.name, *map(tidy, getattr(row, measure))] for row in matrix.students)
-    return csv_response(measure, header, rows)
+    return csv_response("interests", header, rows)
 
 
 @require_POST

@@ -28,7 +28,7 @@ def page(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
         return {
             "summary": summary,
             "report": report,
-            "reach": figures.reach(summary.reach),
+            "reach": figures.reach({1: summary.reach}),
             "listing": listing(request, reports.reader_rows(page, viewer), READER_COLUMNS, 15),
             **class_panel(viewer),
             **heat_panel(request, page, report, viewer),

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
+from django.db.models import Max
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from readsense_site.courses import changes
@@ -12,19 +13,18 @@ from readsense_site.courses.consent import notice
 from readsense_site.courses.models import Enrolment
 from readsense_site.dashboards import figures, interest_figures
 from readsense_site.dashboards.panels import behaviour_panel, heat_panel
-from readsense_site.dashboards.views.teaching import student_panel, student_revision
 from readsense_site.jobs import outbox
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.profiles.reports import revisions
 from readsense_site.profiles.reports.student import profile_panel
 from readsense_site.readings.models import Reading
 from readsense_site.results.models import StudentSummary
-from readsense_site.results.reports import gaze as gaze_reports
 from readsense_site.results.reports import page as page_reports
 from readsense_site.results.reports import student as reports
 from readsense_site.results.reports import visit as visit_reports
 from readsense_site.results.reports.course import topic_rows
-from readsense_site.web.exports import rows_as_csv
+from readsense_site.teaching.reports.guidance import guidance
+from readsense_site.teaching.reports.record import page_records
 from readsense_site.web.live import render_live
 
 SHOWN_VISITS = 12
@@ -34,6 +34,14 @@ Context = dict[str, Any]
 
 def who(viewer: Enrolment, student: Enrolment) -> Context:
     return {"course": viewer.course, "student": student, "is_own": viewer == student}
+
+
+def outcomes_revision(student: Enrolment) -> object:
+    """It must not show that someone who has withdrawn was ever recorded."""
+    shown = student.outcomes.all()
+    if not student.shares_activity:
+        shown = shown.filter(page__ratings__enrolment=student)
+    return shown.aggregate(newest=Max("pk"))["newest"]
 
 
 def render_watched(
@@ -49,7 +57,7 @@ def render_watched(
     updates = StudentSummary.objects.filter(enrolment=student, pages__gt=0).values_list(
         "updated_at", flat=True
     )
-    revision = (updates.first() if may_see_results(viewer, student) else None, student_revision(student))
+    revision = (updates.first() if may_see_results(viewer, student) else None, outcomes_revision(student))
     return render_live(request, template, (*revision, also_follows), lambda: who(viewer, student) | context())
 
 
@@ -60,7 +68,8 @@ def student(request: SignedInRequest, course_id: int, student_id: int) -> HttpRe
         report = reports.student_report(student, viewer)
         results = visit_reports.visible_results(student, viewer)
         shown: Context = {
-            **student_panel(student, viewer),
+            "records": page_records(student, viewer),
+            "guidance": guidance(student, viewer),
             **profile_panel(student, viewer, request.GET.get("trial", "")),
             "report": report,
             "readings": Reading.objects.filter(page__course=viewer.course)
@@ -113,43 +122,3 @@ def visit(request: SignedInRequest, course_id: int, student_id: int, visit_id: i
         "replay": visit_reports.replay(result, viewer),
     }
     return render(request, "dashboards/visit.html", who(viewer, student) | context)
-
-
-def pages_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    return rows_as_csv(
-        "pages", page_reports.ReadingRow, page_reports.reading_rows(reports.visible_pages(student, viewer))
-    )
-
-
-def visits_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    rows = visit_reports.visit_rows(visit_reports.visible_results(student, viewer), viewer)
-    return rows_as_csv("visits", visit_reports.VisitRow, rows)
-
-
-def matrix_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    return rows_as_csv("interest-matrix", reports.MatrixRow, reports.matrix_rows(student, viewer))
-
-
-def blocks_csv(request: SignedInRequest, course_id: int, student_id: int, page_id: int) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    summary = get_object_or_404(reports.visible_pages(student, viewer), page=page_id)
-    return rows_as_csv("passages", page_reports.BlockRow, page_reports.reading_report(summary, viewer).blocks)
-
-
-def timeline_csv(
-    request: SignedInRequest, course_id: int, student_id: int, visit_id: int
-) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
-    return rows_as_csv("timeline", visit_reports.Stretch, visit_reports.timeline(result))
-
-
-def fixations_csv(
-    request: SignedInRequest, course_id: int, student_id: int, visit_id: int
-) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    result = get_object_or_404(visit_reports.visible_results(student, viewer), pk=visit_id)
-    return rows_as_csv("fixations", gaze_reports.FixationRow, gaze_reports.fixation_rows(result, viewer))

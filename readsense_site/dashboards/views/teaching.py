@@ -1,27 +1,25 @@
-"""The five answers on a course's first screen, the evidence behind each, and a student's own part in them."""
+"""The five answers on a course's first screen, and the evidence behind each."""
 
 from collections.abc import Callable
 from typing import Any
 
-from django.conf import settings
-from django.db.models import Max
 from django.http import HttpResponse, HttpResponseBase
 
-from readsense_site.courses.access import staff_and_page, viewer_and_student
+from readsense_site.courses.access import staff_and_page
 from readsense_site.courses.models import Enrolment
+from readsense_site.dashboards import figures
 from readsense_site.dashboards.panels import class_panel, class_revision
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.teaching import figures
 from readsense_site.teaching.reports import contacts, hardest, length, mistakes, turnout
 from readsense_site.teaching.reports.evidence import Evidence, pages_by_relevance
-from readsense_site.teaching.reports.guidance import guidance
-from readsense_site.teaching.reports.record import page_records
 from readsense_site.web.exports import csv_response, rows_as_csv, tidy
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
 
 TURNOUT_COLUMNS = ("student", "progress", "reading_s", "rating")
 
+WRONG_COLUMNS = ("student", "question", "paragraph", "choice")
+WRONG_AT_ONCE = 25
 Context = dict[str, Any]
 View = Callable[[SignedInRequest, int, int], HttpResponseBase]
 
@@ -43,23 +41,6 @@ def five_answers(request: SignedInRequest, viewer: Enrolment) -> Context:
         "contacts": contacts.contacts(evidence),
         "length": length.length(evidence),
     }
-
-
-def student_panel(student: Enrolment, viewer: Enrolment) -> Context:
-    """For teaching/student.html."""
-    return {
-        "records": page_records(student, viewer),
-        "guidance": guidance(student, viewer),
-        "offers_track": settings.INFERENCE_ALLOWED,
-    }
-
-
-def student_revision(student: Enrolment) -> object:
-    """It must not show that someone who has withdrawn was ever recorded."""
-    shown = student.outcomes.all()
-    if not student.shares_activity:
-        shown = shown.filter(page__ratings__enrolment=student)
-    return shown.aggregate(newest=Max("pk"))["newest"]
 
 
 def evidence_page(context: Callable[[SignedInRequest, Evidence], Context]) -> View:
@@ -98,19 +79,31 @@ def teach_again(_request: SignedInRequest, evidence: Evidence) -> Context:
 
 
 @evidence_page
-def wrong_answers(_request: SignedInRequest, evidence: Evidence) -> Context:
-    return {"mistakes": mistakes.mistakes(evidence)}
+def wrong_answers(request: SignedInRequest, evidence: Evidence) -> Context:
+    found = mistakes.mistakes(evidence)
+    chosen = [each for each in found.questions if str(each.id) == request.GET.get("question")]
+    rows = [row for question in chosen or found.questions for row in question.wrong_answers]
+    return {
+        "mistakes": found,
+        "chosen": chosen,
+        "listing": listing(request, rows, WRONG_COLUMNS, WRONG_AT_ONCE),
+    }
 
 
 @evidence_page
-def whom_to_contact(_request: SignedInRequest, evidence: Evidence) -> Context:
-    return {"contacts": contacts.contacts(evidence), "turnout": turnout.turnout(evidence)}
+def whom_to_contact(request: SignedInRequest, evidence: Evidence) -> Context:
+    rows = contacts.contacts(evidence)
+    return {
+        "contacts": rows,
+        "turnout": turnout.turnout(evidence),
+        "listing": listing(request, rows, ["student"]),
+    }
 
 
 @evidence_page
 def how_long(_request: SignedInRequest, evidence: Evidence) -> Context:
     report = length.length(evidence)
-    return {"length": report, "reach": figures.reach_by_version(report.reach)}
+    return {"length": report, "reach": figures.reach(report.reach)}
 
 
 @download
@@ -150,9 +143,3 @@ def whom_to_contact_csv(evidence: Evidence) -> HttpResponseBase:
 @download
 def how_long_csv(evidence: Evidence) -> HttpResponseBase:
     return rows_as_csv("versions", length.VersionRow, length.length(evidence).versions)
-
-
-def student_answers_csv(request: SignedInRequest, course_id: int, student_id: int) -> HttpResponseBase:
-    viewer, student = viewer_and_student(request.user, course_id, student_id)
-    rows = (row for record in page_records(student, viewer) for row in record.answers)
-    return rows_as_csv("answers", mistakes.AnswerRow, rows)

@@ -7,14 +7,16 @@ from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count
+from django.db.models import Count, QuerySet
 
 from readsense_site.courses.groups import Group, viewed_group
 from readsense_site.courses.models import Enrolment
 from readsense_site.courses.pages import shown_pages, shown_topics
 from readsense_site.results.classes import page_figures, shared_summaries, summarise_course, topics_read
-from readsense_site.results.models import CourseSummary, PageSummary, StudentPageSummary
+from readsense_site.results.models import CourseSummary, PageSummary, StudentPageSummary, StudentSummary
 from readsense_site.results.reports.wording import Wording
+
+LATEST_READERS = 5
 
 
 @dataclass
@@ -101,6 +103,11 @@ def student_rows(group: Group) -> list[StudentRow]:
         StudentRow(student.pk, str(student), student.person.is_simulated, *results.get(student.pk, ()))
         for student in group.students.select_related("person").order_by("person__name", "pk")
     ]
+
+
+def latest_readers(group: Group) -> QuerySet[StudentSummary]:
+    summaries = shared_summaries(group).only("last_read_at", "enrolment").select_related("enrolment__person")
+    return summaries.order_by("-last_read_at")[:LATEST_READERS]
 
 
 def topic_rows(viewer: Enrolment) -> list[TopicRow]:

@@ -9,23 +9,21 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from analytics.pointer import HEAT_LAYERS
-from analytics.visit import BlockKind
 from readsense_site.courses.blocks import NO_BLOCK
 from readsense_site.courses.groups import viewed_group
 from readsense_site.courses.models import Enrolment, Page
 from readsense_site.results import gaze as stored_gaze
-from readsense_site.results.classes import summarise_page
+from readsense_site.results.classes import one_reader, summarise_page
 from readsense_site.results.models import PageSummary, StudentPageSummary
 from readsense_site.results.reports.behaviour import Behaviour, behaviour
 from readsense_site.results.reports.gaze import GazeSummary, gaze_summary, student_gaze
 from readsense_site.results.reports.wording import Wording
 from readsense_site.results.tally import Tally
-from readsense_site.results.visits import SEEN_S
 
 
 @dataclass
 class BlockRow:
-    """Times are means over the page's readers; `gaze_s` is over those with usable webcam gaze."""
+    """Means over the readers whose page had this block; `gaze_s` over those with usable webcam gaze."""
 
     id: int
     number: int
@@ -74,8 +72,7 @@ def page_summary(page: Page, viewer: Enrolment) -> PageSummary:
 
 def class_report(summary: PageSummary, viewer: Enrolment) -> PageReport:
     """Before anyone has read the page, its blocks are those of its snapshot."""
-    accepted = summary.page.snapshots.filter(is_accepted=True).values_list("block_ids", flat=True)
-    layout = summary.layout or [pk for _, pk in next(iter(accepted), [])]
+    layout = summary.layout or summary.page.written_block_ids()
     gaze = Tally.from_bytes(summary.gaze_tally) if summary.gaze_tally and settings.CAMERA_ALLOWED else Tally()
     return report(
         summary.page, layout, Tally.from_bytes(summary.tally), gaze, summary.readers, Wording(viewer)
@@ -83,11 +80,9 @@ def class_report(summary: PageSummary, viewer: Enrolment) -> PageReport:
 
 
 def reading_report(summary: StudentPageSummary, viewer: Enrolment) -> PageReport:
-    tally = Tally.from_bytes(summary.tally)
-    tally.per_block["seen_by"] = tally.per_block["in_view_s"] >= SEEN_S
     layout = [pk for pk, _ in summary.layout if pk != NO_BLOCK]
     gaze = student_gaze(summary.enrolment, viewer, summary.page_id)
-    return report(summary.page, layout, tally, gaze, 1, Wording(viewer))
+    return report(summary.page, layout, one_reader(summary.tally), gaze, 1, Wording(viewer))
 
 
 def report(
@@ -95,16 +90,19 @@ def report(
 ) -> PageReport:
     stored = {block.pk: block for block in page.blocks.all()}
     topics = wording.topic_names()
+    tally = per_reader(tally, readers)
     in_order = tally.over(layout).per_block
     names = ("seen_by", "dwell_s", "focus_s", "in_view_s")
-    means = np.array([in_order.get(name, np.zeros(len(layout))) for name in names]) / max(readers, 1)
+    means = np.array([in_order.get(name, np.zeros(len(layout))) for name in names])
     webcam = gaze_summary(gaze)
-    gaze_heat = warm_cells(gaze, stored_gaze.LAYER, webcam.readers) if webcam and webcam.readers else None
+    gaze_heat = (
+        warm_cells(per_reader(gaze, webcam.readers), stored_gaze.LAYER) if webcam and webcam.readers else None
+    )
     rows = [
         BlockRow(
             block.pk,
             number,
-            BlockKind(block.kind).name.lower().replace("_", " "),
+            block.kind_name,
             block.words,
             wording.text(block),
             topics.get(block.topic_id, ""),
@@ -119,14 +117,21 @@ def report(
             zip([stored[pk] for pk in layout], means.T.tolist(), strict=True), 1
         )
     ]
-    heat = {layer: warm_cells(tally, layer, readers) for layer in HEAT_LAYERS if layer in tally.per_block}
+    heat = {layer: warm_cells(tally, layer) for layer in HEAT_LAYERS if layer in tally.per_block}
     if gaze_heat is not None:
         heat[stored_gaze.LAYER] = gaze_heat
     return PageReport(readers, rows, heat, behaviour(tally), webcam)
 
 
-def warm_cells(tally: Tally, layer: str, readers: int) -> dict[int, list[float]]:
-    cells = (tally.per_block[layer].astype(float) / readers).round(5)
+def per_reader(tally: Tally, readers: int) -> Tally:
+    """Those who came before a paragraph was added or edited never had it, so they did not skip it."""
+    counts = tally.per_block.get("readers", readers)
+    means = {name: (sums.T.astype(float) / counts).T for name, sums in tally.per_block.items()}
+    return Tally(tally.block_ids, means, tally.totals)
+
+
+def warm_cells(tally: Tally, layer: str) -> dict[int, list[float]]:
+    cells = tally.per_block[layer].round(5)
     warm = cells.any(axis=1)
     return dict(zip(tally.block_ids[warm].tolist(), cells[warm].tolist(), strict=True))
 

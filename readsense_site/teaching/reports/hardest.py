@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from analytics.visit import BlockKind
 from readsense_site.teaching.reports.evidence import Evidence
 from readsense_site.teaching.reports.mistakes import QuestionRow
 
@@ -89,7 +88,7 @@ def marked_text(evidence: Evidence, passages: Sequence[HardPassage]) -> list[Tex
     return [
         TextRow(
             number,
-            BlockKind(blocks[pk].kind).name.lower().replace("_", " "),
+            blocks[pk].kind_name,
             blocks[pk].words,
             blocks[pk].text,
             ranks.get(number),
