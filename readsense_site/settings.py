@@ -1,5 +1,6 @@
 """Settings. Everything that differs between sites comes from the environment; see docs/running.md."""
 
+import gc
 import os
 import re
 import secrets
@@ -12,6 +13,9 @@ from zoneinfo import ZoneInfo
 import environ
 
 env = environ.Env()
+
+# Ingest and summaries keep thousands of small objects alive, which the default would scan again and again.
+gc.set_threshold(50_000)
 
 PACKAGE_DIR = Path(__file__).resolve().parent
 IN_CHECKOUT = (PACKAGE_DIR.parent / "manage.py").exists()

@@ -1,5 +1,6 @@
 """Feeds a Celery worker from the outbox, one job at a time, and keeps the running job's lease."""
 
+import gc
 import logging
 import threading
 import time
@@ -39,6 +40,7 @@ class Feeder:
             self.running = Job(pk=args[0], lease=args[1])
 
     def task_ended(self, **_: Any) -> None:
+        gc.collect(1)  # It seldom runs by itself, and a job's few cycles may hold large arrays
         with self.lock:
             self.running, self.quiet_until_s = None, 0.0
         self.step()  # At once, so that a backlog drains without a pause between jobs

@@ -1,3 +1,4 @@
+import gc
 import os
 import warnings
 from argparse import ArgumentParser
@@ -28,7 +29,7 @@ class Command(PlainCommand):
         warnings.simplefilter("ignore", SecurityWarning)
         exit_with_supervisor()
         Feeder(queue)
-        app.Worker(
+        worker = app.Worker(
             pool_cls="solo",
             queues=[queue],
             hostname=f"{queue}-{os.getpid()}@readsense",
@@ -36,4 +37,6 @@ class Command(PlainCommand):
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
-        ).start()
+        )
+        gc.freeze()  # What is loaded by now stays, so the collector need not scan it
+        worker.start()

@@ -46,7 +46,5 @@ class Command(PlainCommand):
         )
         config.load()
         warm_web_process()
-        # Ingest keeps thousands of small objects alive for one commit; the default would scan them each time.
-        gc.freeze()
-        gc.set_threshold(50_000)
+        gc.freeze()  # What is loaded by now stays, so the collector need not scan it
         uvicorn.Server(config).run([listener])
