@@ -18,6 +18,7 @@ from readsense_site.people.api_tokens import replace_api_token
 from readsense_site.people.models import Person, User
 from readsense_site.people.roles import roles_of
 from readsense_site.readings import uploads
+from readsense_site.rosters.models import Entry
 from tests import lab_world
 from tests.world import run_jobs
 
@@ -96,6 +97,12 @@ def test_people_are_found_by_name_address_or_id_with_or_without_an_account(admin
     for search, name in [("ito ZOE", "Zoë Ito"), ("s-26", "Zoë Ito"), ("classmate@", "Classmate")]:
         found = admin.get(reverse("operations:people"), {"search": search}).context["people"]
         assert [person.name for person in found] == [name]
+
+
+def test_a_persons_page_has_the_courses_and_ids_that_tell_namesakes_apart(admin, world):
+    assert "Statistics" in admin.get(page_of(world.student)).text
+    Entry.objects.create(enrolment=world.enrolment, name="Student", ids={"sis": "<b>1001"})
+    assert "&lt;b&gt;1001" in admin.get(page_of(world.student)).text
 
 
 def test_an_invitation_gives_a_link_and_never_takes_over_an_account(admin, world):
