@@ -1,7 +1,8 @@
 """Stored files: where they go, how those without a row are cleared up, and how they are downloaded."""
 
 import secrets
-from collections.abc import Iterator
+import tempfile
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import IO
@@ -31,6 +32,12 @@ class Staged(set[str]):
         file = content if isinstance(content, File) else File(content)
         self.add(name := default_storage.save(self.prefix + secrets.token_hex(8), file))
         return name
+
+    def write(self, save: Callable[[IO[bytes]], object]) -> str:
+        """Stores what `save` writes."""
+        with tempfile.TemporaryFile() as content:
+            save(content)
+            return self.store(content)
 
 
 @contextmanager

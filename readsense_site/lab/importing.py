@@ -15,7 +15,7 @@ from analytics.errors import InputError
 from analytics.formats.content import read_chunks
 from readsense_site.lab import archives, deleting, files, limits
 from readsense_site.lab.access import recordings_of
-from readsense_site.lab.kinds import Found, Kind, MappingNeededError, Material, all_kinds
+from readsense_site.lab.kinds import Found, Kind, MappingNeededError, Material, all_kinds, fallback_kind
 from readsense_site.lab.mappings import columns_digest
 from readsense_site.lab.models import Recording, Upload
 from readsense_site.lab.models.files import discard
@@ -42,7 +42,7 @@ def import_upload(upload_id: int) -> None:
             return _keep_recordings(upload, kind, content, _source_digest(upload, path))
     except InputError as error:
         if is_by_product(upload.path):
-            _refuse(upload, Upload.State.UNUSED, "Kept, but it is no recording, and none here needs it.")
+            _refuse(upload, Upload.State.UNUSED, "Kept, though no recording needs it.")
         elif isinstance(error, MappingNeededError):
             _refuse(upload, Upload.State.NEEDS_MAPPING, str(error))
         else:
@@ -90,10 +90,8 @@ def _read(upload: Upload, path: Path) -> tuple[Kind, Sequence[Found] | Material]
 def _recognise_and_read(path: Path) -> tuple[Kind, Sequence[Found] | Material]:
     from analytics.formats.grid import reusing_workbooks  # Polars would slow the web process's start
 
-    kinds = all_kinds().values()
-    fallback = next(kind for kind in kinds if kind.is_fallback)
     with reusing_workbooks():
-        kind = next((kind for kind in kinds if kind.recognises(path)), fallback)
+        kind = next((kind for kind in all_kinds().values() if kind.recognises(path)), fallback_kind())
         return kind, kind.read(path, None)
 
 
@@ -131,18 +129,12 @@ def _keep_recordings(upload: Upload, kind: Kind, found: Sequence[Found], digest:
     people = len({one.code for one in found})
     message = found[0].format + (f", {people:,} participants" if people > 1 else "")
     with files.staged(upload.study_id) as unclaimed:
-        names = [_store(one, unclaimed) for one in found]
+        names = [unclaimed.write(one.save) for one in found]
         with transaction.atomic():
             if not _settle(upload, Upload.State.IMPORTED, message) or _is_set_aside_as_repeat(upload, digest):
                 return
             _replace_recordings(upload, kind, digest, list(zip(found, names, strict=True)))
         unclaimed.clear()
-
-
-def _store(found: Found, unclaimed: files.Staged) -> str:
-    with tempfile.TemporaryFile() as content:
-        found.save(content)
-        return unclaimed.store(content)
 
 
 def _is_set_aside_as_repeat(upload: Upload, digest: str) -> bool:

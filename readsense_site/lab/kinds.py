@@ -11,6 +11,7 @@ from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
+from django.forms import Form
 from django.utils.module_loading import autodiscover_modules
 
 from analytics.errors import InputError
@@ -57,7 +58,7 @@ class Kind(ABC):
     label: str
     analysis_job: str  # gets a recording's id after each import; see recordings.py
     recording_route: str  # takes study_id and recording_id
-    mapping_route: str  # takes study_id and upload_id, and ends in `mappings.remember_mapping`
+    mapping_template: str  # lays out `mapping_form`
     tabs: Sequence[tuple[str, str]] = ()  # label and route, shown once a study has such a recording
     overview_template = ""  # its part of the study's overview, which gets `overview(study)` as `part`
     is_fallback = False  # whether it is tried on files that no kind recognises
@@ -76,6 +77,10 @@ class Kind(ABC):
         It runs in a process of its own, so it uses no database, and what it gives must pickle.
         """
 
+    @abstractmethod
+    def mapping_form(self, upload: Upload, data: Any) -> Form:
+        """Asks what a table's columns hold. Its cleaned data is the `mapping` that `read` gets."""
+
     def overview(self, study: Study) -> Json:
         return {}
 
@@ -88,3 +93,7 @@ def all_kinds() -> dict[str, Kind]:
     autodiscover_modules("recording_kind")
     kinds = [kind() for kind in Kind.__subclasses__()]
     return {kind.name: kind for kind in sorted(kinds, key=lambda kind: kind.name)}
+
+
+def fallback_kind() -> Kind:
+    return next(kind for kind in all_kinds().values() if kind.is_fallback)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from django.db import transaction
 
 from readsense_site.lab import uploads
-from readsense_site.lab.kinds import Json
+from readsense_site.lab.kinds import Json, Kind, all_kinds, fallback_kind
 from readsense_site.lab.models import Upload
 from readsense_site.lab.studies import touch
 
@@ -26,6 +26,12 @@ def remember_mapping(upload: Upload, kind: str, settings: Json) -> int:
 def remembered_mapping(upload: Upload, kind: str) -> Json | None:
     mapping = upload.study.mappings.filter(columns_digest=upload.columns_digest, kind=kind).first()
     return mapping.settings if mapping else None
+
+
+def likely_kind(upload: Upload) -> Kind:
+    """The one that the study reads such tables as, or else the one that asked for its columns."""
+    mapping = upload.study.mappings.filter(columns_digest=upload.columns_digest).first()
+    return all_kinds().get(mapping.kind if mapping else upload.table.get("kind", "")) or fallback_kind()
 
 
 def columns_digest(columns: Sequence[str]) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
 from analytics.formats.gaze.companions import gaze_groups
 from readsense_site.lab.gaze import GAZE, reading, reports, stimuli
 from readsense_site.lab.gaze.analysis import ANALYSIS_JOB
+from readsense_site.lab.gaze.mapping import MappingForm, proposed_mapping
 from readsense_site.lab.kinds import Found, Json, Kind, Material
-from readsense_site.lab.models import Study
+from readsense_site.lab.models import Study, Upload
 
 
 class EyeTracking(Kind):
@@ -15,7 +17,7 @@ class EyeTracking(Kind):
     label = "Eye tracking"
     analysis_job = ANALYSIS_JOB
     recording_route = "lab:gaze_recording"
-    mapping_route = "lab:gaze_mapping"
+    mapping_template = "lab/gaze/mapping.html"
     tabs = (
         ("Indicators", "lab:indicators"),
         ("Texts", "lab:stimuli"),
@@ -33,6 +35,9 @@ class EyeTracking(Kind):
 
     def read(self, path: Path, mapping: Json | None) -> Sequence[Found] | Material:
         return reading.read(path, mapping)
+
+    def mapping_form(self, upload: Upload, data: Any) -> MappingForm:
+        return MappingForm(data, upload.table["columns"], proposed_mapping(upload))
 
     def overview(self, study: Study) -> Json:
         return reports.overview(study)

@@ -2,9 +2,9 @@ from django.urls import include, path
 
 from readsense_site.lab import api
 from readsense_site.lab.gaze import api as gaze_api
-from readsense_site.lab.gaze.views import columns, parameters, results, texts
+from readsense_site.lab.gaze.views import parameters, results, texts
 from readsense_site.lab.limits import REQUEST_BYTES
-from readsense_site.lab.views import participants, studies, uploads
+from readsense_site.lab.views import columns, participants, studies, uploads
 from readsense_site.web.limits import body_limit
 
 app_name = "lab"
@@ -17,6 +17,7 @@ pages = [
     path("files/", uploads.file_list, name="files"),
     path("files/add/", uploads.upload, name="upload"),
     path("files/<int:upload_id>/", uploads.original, name="original"),
+    path("files/<int:upload_id>/columns/", columns.columns_page, name="columns"),
     path("files/<int:upload_id>/retry/", uploads.retry, name="retry"),
     path("files/<int:upload_id>/delete/", uploads.delete, name="delete_upload"),
     path("participants/", participants.participant_list, name="participants"),
@@ -26,7 +27,6 @@ pages = [
     path("recordings/retry/", studies.retry_recordings, name="retry_recordings"),
 ]
 gaze_pages = [
-    path("files/<int:upload_id>/columns/", columns.mapping, name="gaze_mapping"),
     path("analysis/", parameters.study_parameters, name="parameters"),
     path("texts/", texts.stimulus_list, name="stimuli"),
     path("texts/<int:stimulus_id>/", texts.stimulus_page, name="stimulus"),

@@ -24,18 +24,15 @@ from readsense_site.nirs import answers, planning, reports, runs, serializers
 from readsense_site.nirs.forms import (
     RUN_DEFAULTS,
     ExclusionForm,
-    MappingForm,
     PreparationForm,
     RunForm,
     exclusion_form,
-    mapping_form,
     preparation_form,
-    proposed_mapping,
 )
+from readsense_site.nirs.mapping import MappingForm, mapping_form, proposed_mapping
 from readsense_site.nirs.models import NIRS, Run, Signals
 from readsense_site.nirs.preparation import preparation_of, prepare
 from readsense_site.nirs.trials import recording_trials
-from readsense_site.nirs.views.runs import download_export
 
 in_nirs = extend_schema(tags=["fNIRS"])
 PREPARATION = serializers.schema_of(PreparationForm, ExclusionForm)
@@ -188,4 +185,4 @@ class Export(OfRuns):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: int) -> HttpResponseBase:
         """Features, estimates, the report and the parameters."""
-        return download_export(self.finished_run())
+        return reports.download(self.finished_run())

@@ -9,31 +9,19 @@ from analytics.nirs import Haemoglobin
 from analytics.nirs.concentration import CHROMOPHORE_NAMES
 from analytics.nirs.quality import MIN_COUPLING
 from analytics.nirs.trials import Trial
-from readsense_site.web.charts import (
-    BLUE,
-    GREEN,
-    ORANGE,
-    PINK,
-    RED,
-    SEQUENTIAL,
-    Figure,
-    axis,
-    figure,
-    named_axis,
-    plain,
-)
+from readsense_site.web import charts
+from readsense_site.web.charts import Figure, axis, figure, named_axis, numbers, plain
 
-CHROMOPHORE_COLOURS = (RED, BLUE, GREEN)
-CLASS_COLOURS = {"not understood": ORANGE, "a little understood": PINK, "understood": BLUE}
+CHROMOPHORE_COLOURS = (charts.RED, charts.BLUE, charts.GREEN)
+CLASS_COLOURS = {
+    "not understood": charts.ORANGE,
+    "a little understood": charts.PINK,
+    "understood": charts.BLUE,
+}
 MAX_POINTS = 4000
 MAX_NAMED_PAIRS = 24  # more would overprint on a phone
 MAX_MARKERS = 2000  # of each kind
 MARKER_SYMBOLS = ("triangle-down", "square", "diamond", "circle", "x", "star", "cross", "hourglass")
-
-
-def numbers(values: np.ndarray) -> list[float | None]:
-    """Short, and fit for JSON, which has no NaN."""
-    return [float(f"{value:.5g}") if np.isfinite(value) else None for value in values.tolist()]
 
 
 def signals_figure(channel: Haemoglobin, markers: Sequence[Sequence[Any]], trials: Sequence[Trial]) -> Figure:
@@ -63,7 +51,7 @@ def signals_figure(channel: Haemoglobin, markers: Sequence[Sequence[Any]], trial
         onsets_s = [marker[1] for marker in markers if marker[0] == name][:MAX_MARKERS]
         style = {
             "mode": "markers",
-            "marker": {"symbol": symbol, "color": "#1b2733", "size": 7},
+            "marker": {"symbol": symbol, "color": charts.INK, "size": 7},
             "hoverinfo": "x+name",
         }
         traces.append(
@@ -77,10 +65,19 @@ def signals_figure(channel: Haemoglobin, markers: Sequence[Sequence[Any]], trial
         yaxis2=axis(
             "Change in concentration (µM)",
             overlaying="y" if markers else None,
+            range=_usual_range(channel.micromolar[0]),
             tickmode="auto",
             showgrid=False,
         ),
     )
+
+
+def _usual_range(series: np.ndarray) -> list[float | None] | None:
+    """A spike, as many devices give at the start, runs off the plot and does not flatten the rest."""
+    if not (known := series[np.isfinite(series)]).size:
+        return None
+    low, high = np.percentile(known, [0.2, 99.8])
+    return numbers(np.array([low, high]) + np.array([-0.3, 0.3]) * (high - low)) if high > low else None
 
 
 def _peaks(series: np.ndarray) -> np.ndarray:
@@ -104,16 +101,16 @@ def coupling_figure(
         "colorscale": [
             [0, "#a33200"],
             [MIN_COUPLING, "#fdf0e3"],
-            [MIN_COUPLING, SEQUENTIAL[0][1]],
-            [1, SEQUENTIAL[1][1]],
+            [MIN_COUPLING, charts.SEQUENTIAL[0][1]],
+            [1, charts.SEQUENTIAL[1][1]],
         ],
         "xgap": 1,
         "ygap": 1,
-        "colorbar": {"thickness": 12, "tickvals": [0, MIN_COUPLING, 1], "outlinewidth": 0},
+        "colorbar": charts.colour_bar("Coupling", tickvals=[0, MIN_COUPLING, 1]),
         "hovertemplate": "%{y}, %{x}: %{z:.2f}<extra></extra>",
     }
     height = 110 + min(22 * len(names), 700)
-    across = named_axis(pairs, showticklabels=len(pairs) <= MAX_NAMED_PAIRS)
+    across = axis("Channel", **named_axis(pairs, showticklabels=len(pairs) <= MAX_NAMED_PAIRS), ticks="")
     return figure(heat, height=height, xaxis=across, yaxis=named_axis(names, autorange="reversed"))
 
 
@@ -121,7 +118,7 @@ def averages_figure(people_by_class: Mapping[str, np.ndarray], chromophore: str)
     """Each class has (people, samples) of their own means; the band is one standard error over people."""
     traces: list[dict[str, Any]] = []
     for name, people in people_by_class.items():
-        mean, colour = people.mean(axis=0), CLASS_COLOURS.get(name, GREEN)
+        mean, colour = people.mean(axis=0), CLASS_COLOURS.get(name, charts.GREEN)
         x = numbers(np.linspace(0, 100, mean.size))
         if len(people) > 1:
             error = people.std(axis=0, ddof=1) / np.sqrt(len(people))
@@ -145,20 +142,26 @@ def imfs_figure(trial: Trial, signal: np.ndarray, imfs: np.ndarray, chosen: int)
     names = ["Signal", *(f"IMF {order}" for order in range(1, len(imfs))), "Residue"]
     traces, axes = [], {}
     for row, (name, series) in enumerate(zip(names, [signal, *imfs], strict=True)):
-        suffix, top = row + 1 if row else "", 1 - row / len(names)
-        line = {"color": RED if row == chosen else BLUE if row else "#1b2733", "width": 1}
+        suffix = row + 1 if row else ""
+        line = {"color": charts.RED if row == chosen else charts.BLUE if row else charts.INK, "width": 1}
         step_s = trial.duration_s / (series.size - 1)
         traces.append(
             {"x0": 0, "dx": step_s, "y": numbers(series), "name": name, "yaxis": f"y{suffix}", "line": line}
         )
-        domain = [max(top - 0.84 / len(names), 0), top]
-        axes[f"yaxis{suffix}"] = axis(f"{name}<br>(µM)", domain=domain, nticks=3, fixedrange=True)
-    time = axis("Time in the trial (s)", anchor=f"y{len(names)}")
-    return figure(*traces, height=640, showlegend=False, xaxis=time, **axes)
+        axes[f"yaxis{suffix}"] = axis(f"{name}<br>(µM)", nticks=3, fixedrange=True)
+    grid = {"rows": len(names), "columns": 1, "ygap": 0.16}
+    return figure(
+        *traces, height=640, showlegend=False, grid=grid, xaxis=axis("Time in the trial (s)"), **axes
+    )
 
 
 def word_figure(word: np.ndarray, letters: str) -> Figure:
-    steps = {"x0": 1, "y": word.tolist(), "mode": "lines", "line": {"shape": "hvh", "color": RED, "width": 1}}
+    steps = {
+        "x0": 1,
+        "y": word.tolist(),
+        "mode": "lines",
+        "line": {"shape": "hvh", "color": charts.RED, "width": 1},
+    }
     symbols = axis("Symbol", tickvals=list(range(1, len(letters) + 1)), ticktext=list(letters))
     return figure(
         steps, height=220, xaxis=axis("Segment"), yaxis=symbols | {"range": [0.5, len(letters) + 0.5]}

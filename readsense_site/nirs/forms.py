@@ -7,20 +7,11 @@ from typing import Any
 
 from django import forms
 
-from analytics.formats.nirs.mapping import (
-    SECONDS_PER_UNIT,
-    UNITS,
-    TableMapping,
-    matching_columns,
-    propose_mapping,
-)
 from analytics.nirs.concentration import CHROMOPHORE_NAMES
 from analytics.nirs.decomposition import METHODS
 from analytics.nirs.labels import LABELINGS
 from analytics.nirs.settings import IMFS, MAX_CHANNELS, MAX_K, SEGMENTS, SYMBOLS, SearchSettings
-from readsense_site.lab.mappings import remembered_mapping
-from readsense_site.lab.models import Study, Upload
-from readsense_site.nirs.models import NIRS
+from readsense_site.lab.models import Study
 from readsense_site.nirs.preparation import preparation_of
 from readsense_site.nirs.readiness import marker_counts
 from readsense_site.nirs.trials import study_signals
@@ -29,18 +20,18 @@ RUN_DEFAULTS = {"labeling": "both", "method": "iceemdan", **asdict(SearchSetting
 MAX_SEED = 2**31 - 1
 
 
-def _same(values: Iterable[Any]) -> list[tuple[Any, str]]:
+def same(values: Iterable[Any]) -> list[tuple[Any, str]]:
     return [(value, str(value)) for value in values]
 
 
 def _ticks(label: str, choices: Sequence[tuple[Any, str]], coerce: Any = str, **options: Any) -> Any:
-    widget = forms.CheckboxSelectMultiple(attrs={"class": "ticks"})
+    widget = forms.CheckboxSelectMultiple(attrs={"class": "in-row"})
     return forms.TypedMultipleChoiceField(
         label=label, choices=choices, coerce=coerce, widget=widget, **options
     )
 
 
-def _offer(form: forms.Form, name: str, choices: Sequence[tuple[str, str]]) -> None:
+def offer(form: forms.Form, name: str, choices: Sequence[tuple[str, str]]) -> None:
     field = form.fields[name]
     assert isinstance(field, forms.ChoiceField)
     field.choices = choices
@@ -84,8 +75,8 @@ class PreparationForm(forms.Form):
         )
         called = {name: f"Marker {name}" if name.isdigit() else f"“{name}”" for name in counts}
         choices = [(name, f"{called[name]} ({count:,} found)") for name, count in counts.items()]
-        _offer(self, "start_markers", choices)
-        _offer(self, "end_marker", [("", "No marker"), *choices])
+        offer(self, "start_markers", choices)
+        offer(self, "end_marker", [("", "No marker"), *choices])
 
     def clean(self) -> None:
         chosen = self.cleaned_data
@@ -107,12 +98,12 @@ class ExclusionForm(forms.Form):
 
     def __init__(self, data: Any, pairs: Iterable[str]) -> None:
         super().__init__(data)
-        _offer(self, "excluded_channels", _same(pairs))
+        offer(self, "excluded_channels", same(pairs))
 
 
 class RunForm(forms.Form):
     labeling = forms.ChoiceField(
-        label="A text counts as understood by",
+        label="Label each text by",
         choices=[(name, labeling.title) for name, labeling in LABELINGS.items()],
     )
     method = forms.ChoiceField(
@@ -121,9 +112,9 @@ class RunForm(forms.Form):
         help_text="PyEMD's EEMD and CEEMDAN take hours where ICEEMDAN takes minutes.",
     )
     chromophores = _ticks("Chromophores", list(CHROMOPHORE_NAMES.items()))
-    imfs = _ticks("IMFs", _same(IMFS), int)
-    segments = _ticks("SAX segments", _same(SEGMENTS), int)
-    symbols = _ticks("SAX symbols", _same(SYMBOLS), int)
+    imfs = _ticks("IMFs", same(IMFS), int)
+    segments = _ticks("SAX segments", same(SEGMENTS), int)
+    symbols = _ticks("SAX symbols", same(SYMBOLS), int)
     forward_selection = forms.BooleanField(label="Choose the statistics by forward selection", required=False)
     max_channels = forms.IntegerField(
         label="Most channels in a combination", min_value=1, max_value=MAX_CHANNELS
@@ -149,47 +140,10 @@ class AnswerColumnsForm(forms.Form):
     def __init__(self, data: Any, columns: Sequence[str]) -> None:
         super().__init__(data)
         for name in self.fields:
-            _offer(self, name, [("", "None"), *_same(columns)])
+            offer(self, name, [("", "None"), *same(columns)])
 
     def columns(self) -> dict[str, str]:
         return {role: column for role, column in self.cleaned_data.items() if column}
-
-
-class MappingForm(forms.Form):
-    hbo = forms.MultipleChoiceField(label="HbO columns", widget=forms.SelectMultiple({"size": 8}))
-    hbr = forms.MultipleChoiceField(
-        label="HbR columns",
-        widget=forms.SelectMultiple({"size": 8}),
-        help_text="Each goes with the HbO column of the same channel, or else in the table's order.",
-    )
-    unit = forms.ChoiceField(label="Their unit", choices=[("", "Choose"), *_same(UNITS)])
-    time = forms.ChoiceField(label="Time column", required=False)
-    time_unit = forms.ChoiceField(label="Its unit", choices=_same(SECONDS_PER_UNIT))
-    rate_hz = forms.FloatField(
-        label="Or the sampling rate (Hz)", min_value=0.01, max_value=10_000, required=False
-    )
-    markers = forms.ChoiceField(
-        label="Marker column",
-        required=False,
-        help_text="A marker's name where one is set; 0 or empty elsewhere.",
-    )
-    participant = forms.ChoiceField(label="Participant column, if it holds several people", required=False)
-
-    def __init__(self, data: Any, columns: Sequence[str], initial: dict[str, Any]) -> None:
-        super().__init__(data, initial=initial)
-        self.columns = columns
-        for name in ("hbo", "hbr"):
-            _offer(self, name, _same(columns))
-        for name in ("time", "markers", "participant"):
-            _offer(self, name, [("", "None"), *_same(columns)])
-
-    def clean(self) -> None:
-        if self.errors:
-            return
-        chosen = self.cleaned_data
-        chosen["hbr"] = matching_columns(chosen["hbo"], chosen["hbr"]) or chosen["hbr"]
-        if problem := TableMapping(**chosen).problem(self.columns):
-            raise forms.ValidationError(problem)
 
 
 def preparation_form(study: Study, data: Any) -> PreparationForm:
@@ -201,13 +155,3 @@ def preparation_form(study: Study, data: Any) -> PreparationForm:
 def exclusion_form(study: Study, data: Any) -> ExclusionForm:
     present = {pair for signals in study_signals(study) for pair in signals.pairs}
     return ExclusionForm(data, present | set(preparation_of(study).excluded_channels))
-
-
-def proposed_mapping(upload: Upload) -> dict[str, Any]:
-    """What the study remembers for these columns, or else what their names suggest."""
-    known = remembered_mapping(upload, NIRS) or upload.table.get("nirs_proposal")
-    return known or asdict(propose_mapping(upload.table["columns"]))
-
-
-def mapping_form(upload: Upload, data: Any) -> MappingForm:
-    return MappingForm(data, upload.table["columns"], proposed_mapping(upload))

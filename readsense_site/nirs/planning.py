@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from analytics.nirs.analysis import Analysis
 
 MAX_CHANNEL_TRIALS = 50_000  # whose features take 180 MB
+MAX_NAMED_PAIRS = 8
 # Rough CPU seconds: for one channel's three signals, and for the search to weigh one pair of trials.
 CHANNEL_S = {"iceemdan": 0.04, "emd": 0.1, "eemd": 4.0, "ceemdan": 8.0}
 PAIR_OF_TRIALS_S = 9e-9
@@ -156,8 +157,12 @@ def _channels(trials: Sequence[StudyTrial], excluded: Sequence[str]) -> tuple[li
         "mostly missing in a trial": [pair for pair in uses if pair in gapped],
     }
     left_out = {pair for pairs in reasons.values() for pair in pairs}
-    notes = [f"Channels left out as {why}: {', '.join(pairs)}." for why, pairs in reasons.items() if pairs]
+    notes = [f"Channels left out as {why}: {_named(pairs)}." for why, pairs in reasons.items() if pairs]
     return [pair for pair in uses if pair not in left_out], notes
+
+
+def _named(pairs: Sequence[str]) -> str:
+    return ", ".join(pairs) if len(pairs) <= MAX_NAMED_PAIRS else f"{len(pairs)}"
 
 
 def _check(study: Study, inputs: Inputs) -> None:
@@ -171,7 +176,7 @@ def _check(study: Study, inputs: Inputs) -> None:
     if not inputs.trials:
         raise InputError("No usable trial has a label. Add the answers, or choose another labeling.")
     if not inputs.channels:
-        raise InputError(" ".join(["No channel is left to use.", *inputs.notes])[:500])
+        raise InputError(" ".join(["No channel is left to use.", *inputs.notes]))
     if len(inputs.trials) * len(inputs.channels) > MAX_CHANNEL_TRIALS:
         raise InputError(f"A run takes up to {MAX_CHANNEL_TRIALS:,} trials times channels. Exclude channels.")
 

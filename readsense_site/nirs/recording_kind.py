@@ -6,14 +6,16 @@ from dataclasses import asdict
 from functools import partial
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from analytics.errors import InputError
 from analytics.formats.nirs import MappingNeeded, TableMapping, is_nirs, nirx_groups, read_nirs_recordings
 from analytics.nirs import NirsRecording
 from analytics.nirs.storage import save_recording
 from readsense_site.lab.kinds import Found, Json, Kind, MappingNeededError
-from readsense_site.lab.models import Study
+from readsense_site.lab.models import Study, Upload
 from readsense_site.nirs.answers import MAX_TABLE_BYTES
+from readsense_site.nirs.mapping import MappingForm, mapping_form
 from readsense_site.nirs.models import NIRS
 from readsense_site.nirs.readiness import readiness
 from readsense_site.nirs.signals import CONVERT_JOB
@@ -35,7 +37,7 @@ class Nirs(Kind):
     label = "fNIRS"
     analysis_job = CONVERT_JOB
     recording_route = "nirs:recording"
-    mapping_route = "nirs:mapping"
+    mapping_template = "nirs/mapping.html"
     tabs = (
         ("Channels", "nirs:channels"),
         ("Trials", "nirs:trials"),
@@ -63,7 +65,7 @@ class Nirs(Kind):
             )
         except MappingNeeded as error:
             raise MappingNeededError(
-                str(error), error.columns, _first_rows(path), nirs_proposal=asdict(error.proposal)
+                str(error), error.columns, _first_rows(path), kind=NIRS, nirs_proposal=asdict(error.proposal)
             ) from None
         return [
             Found(
@@ -75,6 +77,9 @@ class Nirs(Kind):
             )
             for recording in recordings
         ]
+
+    def mapping_form(self, upload: Upload, data: Any) -> MappingForm:
+        return mapping_form(upload, data)
 
     def overview(self, study: Study) -> Json:
         return readiness(study)

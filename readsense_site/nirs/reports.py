@@ -6,11 +6,12 @@ from urllib.parse import urlencode
 
 from django.conf import settings
 from django.db.models import F
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBase
 
 from analytics.nirs.decomposition import METHODS
 from analytics.nirs.labels import LABELINGS
 from analytics.nirs.settings import View
+from readsense_site.lab import files
 from readsense_site.nirs import planning, runs
 from readsense_site.nirs.models import Run
 from readsense_site.web.listing import listing
@@ -68,3 +69,9 @@ def run_panel(request: HttpRequest, run: Run) -> dict[str, Any]:
         "listing": listing(request, estimates(run), [*columns, "vote_share"], per_page=30),
         "trial_query": urlencode({**view, "channel": final["channels"][0], "seed": run.parameters["seed"]}),
     }
+
+
+def download(run: Run) -> HttpResponseBase:
+    from readsense_site.nirs import exports  # which loads Polars
+
+    return files.download(exports.export(run), f"fnirs-run-{run.number}.zip", "application/zip")

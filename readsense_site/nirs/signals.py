@@ -1,9 +1,9 @@
 """The job that converts one recording, and the stored haemoglobin that pages draw."""
 
 import hashlib
-import tempfile
 from dataclasses import asdict
-from typing import Any
+from functools import partial
+from typing import IO, Any
 
 import numpy as np
 from django.db import transaction
@@ -82,7 +82,7 @@ def convert(recording_id: int) -> None:
         message += f", {len(trials)} trial{pluralize(len(trials))}"
 
     with files.staged(recording.participant.study_id) as unclaimed:
-        name = _store(converted, outlines, unclaimed)
+        name = unclaimed.write(partial(_save, converted, outlines))
         with transaction.atomic():
             if not finish(recording, message, flags):
                 return
@@ -111,14 +111,12 @@ def compile_kernels(_: int) -> None:
     trial_features(np.random.default_rng(0).normal(size=(3, TRIAL_SAMPLES)))
 
 
-def _store(converted: Haemoglobin, outlines: np.ndarray, unclaimed: files.Staged) -> str:
+def _save(converted: Haemoglobin, outlines: np.ndarray, file: IO[bytes]) -> None:
     """An array for each pair, so that a page reads only the one that it shows."""
     arrays: dict[str, Any] = {"time_s": converted.time_s}
     for index in range(len(converted.pairs)):
         arrays |= {f"series{index}": converted.micromolar[index], f"outlines{index}": outlines[index]}
-    with tempfile.TemporaryFile() as content:
-        np.savez(content, **arrays)
-        return unclaimed.store(content)
+    np.savez(file, **arrays)
 
 
 def channel_haemoglobin(signals: Signals, pair: str) -> Haemoglobin:

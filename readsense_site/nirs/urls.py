@@ -6,7 +6,6 @@ from readsense_site.web.limits import body_limit
 
 app_name = "nirs"
 pages = [
-    path("files/<int:upload_id>/columns/", setup.mapping, name="mapping"),
     path("channels/", setup.channels, name="channels"),
     path("trials/", setup.trials, name="trials"),
     path("answers/", answers.answers_page, name="answers"),

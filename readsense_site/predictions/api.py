@@ -22,11 +22,15 @@ from analytics.errors import InputError
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Course
 from readsense_site.people.models import User
-from readsense_site.predictions import course_data, labels, reports, sheets, training, uploads
+from readsense_site.predictions import course_data, labels, model_files, reports, sheets, training
+from readsense_site.predictions.access import (
+    own_application,
+    own_applications,
+    own_place,
+    own_target,
+)
 from readsense_site.predictions.models import Predictor
-from readsense_site.predictions.places import INFERENCE_OFF, Place, own_applications, own_place
-from readsense_site.predictions.views.estimates import own_application, own_target
-from readsense_site.predictions.views.models import download
+from readsense_site.predictions.places import INFERENCE_OFF, Place
 
 ESTIMATES_AT_ONCE = 1000
 STUDENTS_AT_ONCE = 100
@@ -194,7 +198,7 @@ class ModelFile(InPlace):
     @extend_schema(responses={(200, "application/octet-stream"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: int) -> HttpResponseBase:
         """The saved model, for `analytics.models.Model.from_bytes`."""
-        return download(self.model())
+        return model_files.download(self.model())
 
 
 class UploadModel(InPlace):
@@ -205,7 +209,7 @@ class UploadModel(InPlace):
         """Take in a saved model, which can then be applied."""
         (form := ModelUploadSerializer(data=request.data)).is_valid(raise_exception=True)
         sent = form.validated_data["file"]
-        model = uploads.upload_model(self.place, sent.name, sent.read())
+        model = model_files.upload_model(self.place, sent.name, sent.read())
         return reply(reports.model_row(self.place, model), status.HTTP_201_CREATED)
 
 

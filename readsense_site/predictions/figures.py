@@ -8,7 +8,6 @@ from readsense_site.web import charts
 from readsense_site.web.charts import Figure, axis, figure, named_axis, plain
 
 COLOURS = (charts.BLUE, charts.ORANGE, charts.GREEN, charts.PINK, charts.SKY, charts.RED)
-LEGEND = {"orientation": "h", "y": 1, "yanchor": "bottom"}
 TRACES = {
     "bar": {"type": "bar"},
     "line": {"type": "scatter", "mode": "lines"},
@@ -18,7 +17,7 @@ TRACES = {
 MOST_NAMED_BARS = 30
 
 
-def beside_baselines(report: dict[str, Any]) -> Figure:
+def beside_baselines(report: dict[str, Any], classifies: bool) -> Figure:
     rows = [{**report, "name": "This model"}, *report["baselines"]]
     spread = {
         "array": [row["interval"][1] - row["error"] for row in rows],
@@ -36,7 +35,7 @@ def beside_baselines(report: dict[str, Any]) -> Figure:
     return figure(
         bars,
         height=80 + 36 * len(rows),
-        xaxis=axis(report["measure"]),
+        xaxis=axis(report["measure"], tickformat=".0%" if classifies else ""),
         yaxis=named_axis([row["name"] for row in rows], 20, autorange="reversed"),
     )
 
@@ -48,19 +47,17 @@ def of_chart(chart: dict[str, Any]) -> Figure:
     names = [x for x in chart["series"][0]["x"] if isinstance(x, str)] if chart["series"] else []
     on_side = chart["style"] == "bar" and 0 < len(names) <= MOST_NAMED_BARS
     traces = []
-    for series, colour in zip(chart["series"], cycle(COLOURS)):
+    for series in chart["series"]:
         x, y = list(range(len(names))) if names else series["x"], series["y"]
         values = {"x": y, "y": x, "orientation": "h"} if on_side else {"x": x, "y": y} if y else {"x": x}
-        traces.append(
-            {**TRACES[chart["style"]], **values, "name": plain(series["name"]), "marker": {"color": colour}}
-        )
+        traces.append({**TRACES[chart["style"]], **values, "name": plain(series["name"])})
     across, up = axis(plain(chart["x_label"])), axis(plain(chart["y_label"]))
     if on_side:
         across, up = up, named_axis(names, 22, autorange="reversed")
     elif names:
         across |= named_axis(names, 12, showticklabels=len(names) <= MOST_NAMED_BARS)
     height = max(300, 70 + 20 * len(names)) if on_side else 300
-    return figure(*traces, height=height, xaxis=across, yaxis=up, showlegend=len(traces) > 1, legend=LEGEND)
+    return figure(*traces, height=height, xaxis=across, yaxis=up, showlegend=len(traces) > 1)
 
 
 def _polygon(series: dict[str, Any]) -> Figure:
@@ -94,10 +91,9 @@ def among_neighbours(path: Sequence[Sequence[float]], neighbours: Sequence[tuple
             line(label, points, colours[label], 1, legendgroup=label, showlegend=labels.index(label) == at)
             for at, (label, points) in enumerate(neighbours)
         ),
-        line("This path", path, "#000", 3),
+        line("This path", path, charts.INK, 3),
         height=420,
         xaxis=axis("Across, as a share of the window"),
         yaxis=axis("Down, as a share of the window", autorange="reversed"),
         showlegend=True,
-        legend=LEGEND,
     )

@@ -10,14 +10,11 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.urls import reverse
 
-from readsense_site.courses.access import staff_course
 from readsense_site.courses.groups import Group
-from readsense_site.courses.models import Course, Enrolment, Role
-from readsense_site.lab.access import own_studies, own_study
+from readsense_site.courses.models import Consent, Course, Enrolment
 from readsense_site.lab.models import Study
 from readsense_site.nirs.answers import loosely
-from readsense_site.people.models import User
-from readsense_site.predictions.models import AboutPerson, Application, InPlace, Predictor, Sheet
+from readsense_site.predictions.models import AboutPerson, InPlace, Predictor, Sheet
 from readsense_site.rosters.models import Item
 
 Named = tuple[str, str]  # A person's key and name
@@ -131,6 +128,15 @@ class Place:
         """None for someone who has withdrawn or has been erased."""
         return person_fields(key).get("code") or self.names.get(key)
 
+    def refusals(self) -> int:
+        if self.sort == "study":
+            return 0
+        return Consent.objects.filter(enrolment__course=self.owner.pk, granted=False).count()
+
+    def has_lost_someone(self, refusals_before: int, people: Iterable[str]) -> bool:
+        now = Place(self.owner)  # Whose names are not cached
+        return now.refusals() != refusals_before or not all(map(now.name, people))
+
     def match(self, written: Iterable[str]) -> dict[str, Named]:
         """The key and name for each code, name, address or id that means exactly one person."""
         exact, loose = self._by_spelling
@@ -166,23 +172,3 @@ def _ids(student: Enrolment) -> list[str]:
         *([user.email] if user else []),
         *([entry.name, entry.address, *entry.ids.values()] if entry else []),
     ]
-
-
-def own_place(user: User, study_id: int | None = None, course_id: int = 0) -> Place:
-    """For a study's members and a course's staff. Anyone else gets 404."""
-    return Place(staff_course(user, course_id) if study_id is None else own_study(user, study_id))
-
-
-def alike_places(user: User, place: Place) -> list[Place]:
-    """`place`, then the user's other studies or courses."""
-    courses = Course.objects.filter(enrolments__person=user.person_id, enrolments__role=Role.STAFF)
-    others = own_studies(user) if place.sort == "study" else courses
-    return [place, *(Place(owner) for owner in others if owner != place.owner)]
-
-
-def own_applications(user: User, predictor: Predictor) -> QuerySet[Application]:
-    """A colleague may have applied the model in a study or course that the user is not in."""
-    place = Place.of(predictor)
-    owners = [one.owner for one in alike_places(user, place)]
-    found = predictor.applications.filter(**{f"{place.sort}__in": owners})
-    return found.select_related("study", "course").order_by("pk")

@@ -1,4 +1,4 @@
-"""Asking for a model to be trained or applied. The work itself is in tasks.py."""
+"""Asking for a model to be trained or applied. The work itself is in fitting.py and applying.py."""
 
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -24,6 +24,7 @@ from readsense_site.predictions.sources import data_choices, feature_choices, ki
 TRAIN_JOB = "predictions.train"
 APPLY_JOB = "predictions.apply"
 MAX_MODELS = 100
+CRASHED = "It stopped unexpectedly, perhaps for lack of memory. The server's log has more."
 NO_SIGNAL = "This model has no signal, so it gives no estimates."
 
 

@@ -1,6 +1,6 @@
 from django.urls import URLPattern, include, path
 
-from readsense_site.predictions import api, sheets, uploads
+from readsense_site.predictions import api, model_files, sheets
 from readsense_site.predictions.views import estimates, labels, models
 from readsense_site.web.limits import body_limit
 
@@ -32,7 +32,7 @@ endpoints = [
 ]
 study_pages = [path("upload/", models.upload_model, name="upload")]
 study_endpoints = [
-    path("upload/", body_limit(uploads.REQUEST_BYTES)(api.UploadModel.as_view()), name="api_upload")
+    path("upload/", body_limit(model_files.REQUEST_BYTES)(api.UploadModel.as_view()), name="api_upload")
 ]
 course_pages = [
     path("paths/", labels.label_paths, name="paths"),

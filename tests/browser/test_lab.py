@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 from benchmarks.harness import ROOT
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.api_tokens import replace_api_token
+from tests.browser.accessibility import faults
 from tests.lab_world import asc, fixation_table, new_study, png, simulated_files, zipped
 
 # The first analysis compiles its kernels.
 WORK_MS = 120_000
-AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
 
 @pytest.fixture
@@ -41,14 +41,6 @@ def drop(page, *paths):
     data = {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1}
     for step in "dragEnter", "dragOver", "drop":
         devtools.send("Input.dispatchDragEvent", {"type": step, "x": 400, "y": 300, "data": data})
-
-
-def faults(page):
-    """What axe finds, and whether the page scrolls sideways."""
-    page.evaluate(AXE.read_text())
-    found = page.evaluate("axe.run({runOnly: ['wcag2a', 'wcag2aa']}).then(result => result.violations)")
-    overflow = page.evaluate("document.documentElement.scrollWidth > innerWidth")
-    return [(fault["id"], fault["nodes"][0]["html"][:200]) for fault in found] + ["overflow"] * overflow
 
 
 def test_from_a_dropped_folder_to_a_scan_path_and_an_export(open_page, tmp_path):
@@ -83,6 +75,11 @@ def test_from_a_dropped_folder_to_a_scan_path_and_an_export(open_page, tmp_path)
     page.get_by_label("Participant", exact=True).select_option("who")
     page.get_by_label("Unit of time").select_option("ms")
     page.get_by_label("Unit of x and y").select_option("px")
+    page.get_by_label("y", exact=True).select_option("x")
+    page.get_by_role("button", name="Read the table").click()
+    expect(page.get_by_role("alert")).to_contain_text("used for two things")
+    assert faults(page) == []
+    page.get_by_label("y", exact=True).select_option("y")
     page.get_by_role("button", name="Read the table").click()
     visited.append(page.url)
     page.get_by_role("link", name="Overview").click()
@@ -110,7 +107,7 @@ def test_from_a_dropped_folder_to_a_scan_path_and_an_export(open_page, tmp_path)
 
     page.set_viewport_size({"width": 390, "height": 800})
     tabs = ("export/", "indicators/", "texts/", "participants/", "settings/")
-    for url in visited + [visited[2] + tab for tab in tabs]:
+    for url in [*visited, f"{visited[0]}?kind=nirs"] + [visited[2] + tab for tab in tabs]:
         page.goto(url)
         assert faults(page) == [], url
     assert errors == []

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from readsense_site.people.accounts import sign_in_link
+from tests.browser.accessibility import faults
 from tests.lab_world import new_study
 from tests.models_world import feature_table
 
@@ -28,6 +29,7 @@ def test_from_choosing_through_training_and_the_report_to_applying(site, world, 
         page.get_by_label("Features of each trial").check()
         press("Preview")
         expect(page.get_by_text("Nothing is saved yet")).to_be_visible()
+        assert faults(page) == []
         press("Save the table")
 
     page.goto(sign_in_link(world.researcher))
@@ -45,5 +47,6 @@ def test_from_choosing_through_training_and_the_report_to_applying(site, world, 
     press("Apply")
     expect(page.get_by_text("5 people have")).to_be_visible(timeout=PATIENCE_MS)
     expect(page.get_by_role("row", name="N03")).to_contain_text("New")
+    assert faults(page) == []
     page.close()
     assert errors == []

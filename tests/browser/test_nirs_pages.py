@@ -1,8 +1,5 @@
 """A researcher goes from files to a report, in a real browser with real workers."""
 
-import os
-from pathlib import Path
-
 from playwright.sync_api import expect
 
 from benchmarks.site import eventually
@@ -12,6 +9,7 @@ from readsense_site.nirs.models import Step
 from readsense_site.nirs.runs import STEP_JOB
 from readsense_site.nirs.trials import study_signals
 from readsense_site.people.accounts import sign_in_link
+from tests.browser.accessibility import faults
 from tests.lab_world import new_study
 from tests.nirs_world import simulated_files
 
@@ -19,14 +17,11 @@ PATIENCE_MS = 120_000
 
 
 def look(page, name, charts=0):
-    """Checks a page wide and at phone width. READSENSE_SCREENSHOTS names a folder for pictures of both."""
     expect(page.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(charts, timeout=PATIENCE_MS)
-    for width in (390, 1280):
-        page.set_viewport_size({"width": width, "height": 800})
-        page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
-        if folder := os.environ.get("READSENSE_SCREENSHOTS"):
-            page.wait_for_timeout(600)
-            page.screenshot(path=Path(folder, f"nirs-{name}-{width}.png"), full_page=True)
+    page.set_viewport_size({"width": 390, "height": 800})
+    page.wait_for_function("() => document.documentElement.scrollWidth <= innerWidth")
+    assert faults(page) == [], name
+    page.set_viewport_size({"width": 1280, "height": 800})
 
 
 def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world, browser):
@@ -74,7 +69,7 @@ def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world,
     look(page, "trials", 2)
 
     go("Runs")
-    page.get_by_label("A text counts as understood by").select_option("answer")
+    page.get_by_label("Label each text by").select_option("answer")
     page.get_by_text("What to search").click()
     look(page, "runs")
     # Held still, so that the run cannot end before it is cancelled.
@@ -97,12 +92,12 @@ def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world,
     sees("On people it never saw")
     look(page, "report", 4)
 
-    go("Trial 2")
-    sees("as a SAX string")
-    look(page, "trial", 2)
-    go("P01")
-    look(page, "recording", 1)
     go("Overview")
     sees("See run 1")
     look(page, "overview")
+    go("P01")
+    look(page, "recording", 1)
+    go("Trial 2")
+    sees("as a SAX string")
+    look(page, "trial", 2)
     assert errors == []

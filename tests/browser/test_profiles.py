@@ -6,6 +6,7 @@ from benchmarks.site import eventually
 from readsense_site.lab import uploads
 from readsense_site.lab.models import GazeResult
 from readsense_site.lab.progress import progress
+from tests.browser.accessibility import faults
 from tests.lab_world import asc, new_study
 from tests.profile_world import estimate_ability
 
@@ -33,11 +34,14 @@ def test_link_agree_see_and_withdraw(site, world, new_tab, tmp_path):
     researcher.get_by_label("Participant code").fill("sim01")
     researcher.get_by_label("Student number, login or address").fill("student@example.org")
     researcher.get_by_role("button", name="Preview the link").click()
+    expect(researcher.get_by_text("Nothing is saved yet")).to_be_visible()
+    assert faults(researcher) == []
     researcher.get_by_role("button", name="Link and ask 1 student").click()
     expect(researcher.get_by_text("Not shared")).to_be_visible()
 
     # From here on, the instructor's two pages are never reloaded.
     expect(student.get_by_text("Share your lab results?")).to_be_visible(timeout=30_000)
+    assert faults(student) == []
     expect(instructor.get_by_text("Lab eye tracking")).to_have_count(0)
     student.get_by_role("button", name="Share these lab results").click()
     for tab in (instructor, student, class_list):

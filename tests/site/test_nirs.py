@@ -97,9 +97,10 @@ def test_a_bad_file_fails_alone_and_answers_are_pointed_to_their_page(world):
 
 def test_a_table_is_mapped_once_for_the_study(world, client):
     add(study := new_study(world), {"a.csv": haemoglobin_table("A", "B")})
-    address = url("mapping", study, study.uploads.get().pk)
+    address = reverse("lab:columns", args=[study.pk, study.uploads.get().pk])
     proposal = {name: value for name, value in client.get(address).context["form"].initial.items() if value}
     assert "<td><bdi>0.2</bdi></td>" in client.get(address).text
+    assert "x" in client.get(address, {"kind": "gaze"}).context["form"].fields
     assert client.post(address, proposal).context["form"].errors.keys() == {"unit"}
     client.post(address, proposal | {"unit": "mM"})
     add(study, {"b.csv": haemoglobin_table("C")})

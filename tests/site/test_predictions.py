@@ -14,8 +14,8 @@ from readsense_site.lab.gaze.parameters import set_study_parameters
 from readsense_site.lab.models import Recording
 from readsense_site.lab.participants import erase, reassign, rename
 from readsense_site.predictions.estimates import of_enrolments, of_participants
+from readsense_site.predictions.fitting import train
 from readsense_site.predictions.models import Estimate, SheetRow
-from readsense_site.predictions.tasks import train
 from readsense_site.predictions.training import start_training
 from readsense_site.rosters.models import Entry
 from tests.golden.test_stored_models import GOLDEN

@@ -1,8 +1,8 @@
 """The job that analyses one stored recording."""
 
 import re
-import tempfile
 from collections import Counter
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import msgspec
@@ -64,9 +64,8 @@ def _text(stimulus: Stimulus) -> "gaze.Stimulus":
 def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", shown: list[Stimulus]) -> None:
     result = _result(signal, analysis)
     rows = _storable(analysis.trials.drop("participant").to_dicts())
-    with tempfile.TemporaryFile() as content, files.staged(recording.participant.study_id) as unclaimed:
-        result_file.write(analysis, signal.unit, content)
-        name = unclaimed.store(content)
+    with files.staged(recording.participant.study_id) as unclaimed:
+        name = unclaimed.write(partial(result_file.write, analysis, signal.unit))
         with transaction.atomic():
             if not finish(recording, _summary(result), _flags(analysis)):
                 return

@@ -17,7 +17,7 @@ from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.api import InStudy
 from readsense_site.lab.gaze import GAZE, downloads, parameters, reports, serializers, stimuli
-from readsense_site.lab.gaze.forms import checked_mapping
+from readsense_site.lab.gaze.mapping import checked_mapping
 from readsense_site.lab.gaze.serializers import COLUMN_MAPPING, PARAMETERS
 from readsense_site.lab.models import GazeResult, Picture, Recording, Stimulus, Trial, WordBoxes
 

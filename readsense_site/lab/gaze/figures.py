@@ -1,6 +1,5 @@
 """The charts of an eye-tracking study."""
 
-import math
 from collections.abc import Sequence
 from statistics import median
 from typing import Any
@@ -11,7 +10,7 @@ from numpy.typing import NDArray
 from analytics.gaze.indicators import Indicator
 from readsense_site.lab.models import GazeResult
 from readsense_site.web import charts
-from readsense_site.web.charts import Figure
+from readsense_site.web.charts import Figure, numbers
 
 NAMED_BARS = 24
 
@@ -80,7 +79,7 @@ def dots(
     figure["data"][0] |= {"type": "scatter", "mode": "markers", "marker": {"size": size}, "showlegend": False}
     figure["layout"]["yaxis"]["rangemode"] = "normal"
     if len(of_study) > 1:
-        line = {"color": "#566573", "width": 1.5, "dash": "dot"}
+        line = {"color": charts.SLATE, "width": 1.5, "dash": "dot"}
         x, y = figure["layout"]["xaxis"]["range"], [median(of_study)] * 2
         figure["data"].append(
             {"x": x, "y": y, "mode": "lines", "line": line, "name": "Median of participants"}
@@ -103,8 +102,10 @@ def signal(
         axis = f"y{number}" if number > 1 else "y"
         common = {"yaxis": axis, "mode": "lines", "showlegend": number == 1}
         if len(t_s):
-            line = {"color": "#566573", "width": 1}
-            traces.append({"x": _list(t_s), "y": _list(values), "name": "Samples", "line": line, **common})
+            line = {"color": charts.SLATE, "width": 1}
+            traces.append(
+                {"x": numbers(t_s), "y": numbers(values), "name": "Samples", "line": line, **common}
+            )
         line = {"color": charts.BLUE, "width": 4}
         traces.append(
             {**_spans(fixations, held), "name": "Fixations", "line": line, "opacity": 0.75, **common}
@@ -129,15 +130,15 @@ def progress_through_text(fixations: dict[str, Any]) -> Figure:
     back, area = fixations["regression"], fixations["area"]
     words = np.array([charts.plain(text or "", 30) for text in fixations["text"]], dtype=object)
     sizes = 4 + np.sqrt(np.nan_to_num(fixations["duration_ms"]).clip(0, 2000)) / 2.5
-    path = {"x": _list(fixations["start_s"]), "y": _list(area), "mode": "lines", "hoverinfo": "skip"}
+    path = {"x": numbers(fixations["start_s"]), "y": numbers(area), "mode": "lines", "hoverinfo": "skip"}
     points = [
         {
-            "x": _list(fixations["start_s"][rows]),
-            "y": _list(area[rows]),
+            "x": numbers(fixations["start_s"][rows]),
+            "y": numbers(area[rows]),
             "mode": "markers",
             "name": name,
             "hovertext": words[rows].tolist(),
-            "marker": {"size": _list(sizes[rows]), "color": colour, "symbol": symbol},
+            "marker": {"size": numbers(sizes[rows]), "color": colour, "symbol": symbol},
         }
         for name, rows, colour, symbol in (
             ("Fixation", ~back, charts.BLUE, "circle"),
@@ -156,8 +157,4 @@ def progress_through_text(fixations: dict[str, Any]) -> Figure:
 def _spans(events: dict[str, Any], level: NDArray[Any]) -> dict[str, list[float | None]]:
     start, gap = events["start_s"], np.full(len(level), np.nan)
     x = np.column_stack([start, start + events["duration_ms"] / 1000, gap])
-    return {"x": _list(x.ravel()), "y": _list(np.column_stack([level, level, gap]).ravel())}
-
-
-def _list(values: NDArray[Any]) -> list[float | None]:
-    return [value if math.isfinite(value) else None for value in values.astype(float).round(3).tolist()]
+    return {"x": numbers(x.ravel()), "y": numbers(np.column_stack([level, level, gap]).ravel())}

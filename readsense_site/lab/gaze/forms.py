@@ -1,10 +1,8 @@
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import Any, cast
 
 from django import forms
 
-from analytics.errors import InputError
-from analytics.formats.gaze.mapping import ROLES, ColumnMapping
 from analytics.gaze.geometry import PHYSICAL_FIELDS, PIXEL_FIELDS
 from analytics.gaze.parameters import Parameters, Thresholds
 from readsense_site.lab.models import Picture, Stimulus, WordBoxes
@@ -17,7 +15,6 @@ DETECTORS = {
     "device": "The device's own events",
 }
 SCREEN_FIELDS = (*PIXEL_FIELDS, *PHYSICAL_FIELDS)
-TIME_UNITS = {"s": "Seconds", "ms": "Milliseconds", "us": "Microseconds"}
 
 
 def positive(label: str, help_text: str = "", required: bool = False) -> forms.FloatField:
@@ -69,19 +66,9 @@ class ParametersForm(forms.Form):
         self.stored = current.to_json()
         flat = self.stored | self.stored["thresholds"] | self.stored["screen"]
         flat["replaces_screen"] = not current.screen_fills_gaps
-        super().__init__(data, initial={name: _whole(value) for name, value in flat.items()})
+        super().__init__(data, initial={name: whole(value) for name, value in flat.items()})
         for name in {field.removeprefix("screen.") for field in asked} & set(self.fields):
             self.fields[name].widget.attrs["class"] = "asked"
-
-    def sections(self) -> dict[str, list[forms.BoundField]]:
-        names = {
-            "pixels": PIXEL_FIELDS,
-            "sizes": PHYSICAL_FIELDS,
-            "trials": ("trial_start", "trial_end"),
-            "events": ("detector", "eye"),
-            "thresholds": Thresholds.__struct_fields__,
-        }
-        return {section: [self[name] for name in fields] for section, fields in names.items()}
 
     def parameters(self) -> Parameters:
         given = dict(self.cleaned_data)
@@ -92,85 +79,8 @@ class ParametersForm(forms.Form):
         return Parameters.from_json(self.stored | given | nested)
 
 
-def _whole(value: Any) -> Any:
+def whole(value: Any) -> Any:
     return int(value) if isinstance(value, float) and value.is_integer() else value
-
-
-class MappingForm(forms.Form):
-    ROLE_LABELS = {
-        "time": "Time, or a fixation's start",
-        "x": "x",
-        "y": "y",
-        "duration": "Fixation duration",
-        "end": "Fixation end",
-        "pupil": "Pupil size",
-        "right_x": "Right eye: x",
-        "right_y": "Right eye: y",
-        "right_pupil": "Right eye: pupil size",
-        "participant": "Participant",
-        "trial": "Trial",
-        "stimulus": "Text or picture shown",
-    }
-
-    rows = choice("Each row is", {"samples": "A gaze sample", "fixations": "A fixation"})
-    time_unit = choice("Unit of time", {"": "Choose…", **TIME_UNITS})
-    duration_unit = choice("Unit of duration", {"": "The same as of time", **TIME_UNITS})
-    unit = choice(
-        "Unit of x and y",
-        {"": "Choose…", "px": "Pixels", "deg": "Degrees", "screen": "0 to 1 across the screen"},
-    )
-    rate_hz = positive("Sampling rate (Hz)", "Only for samples without a time column.")
-    lost_value = forms.FloatField(
-        label="Value that marks a lost sample", required=False, help_text="Such as 0 or -1, in both x and y."
-    )
-    device_class = choice("Recorded with", {"lab": "An eye tracker", "webcam": "A webcam"})
-    y_grows_upward = forms.BooleanField(label="y grows upward", required=False)
-    screen_height_px = positive("Screen height (pixels)", "Only if y grows upward and is in pixels.")
-
-    def __init__(self, data: Any, columns: Sequence[str], proposal: ColumnMapping) -> None:
-        super().__init__(data, initial={name: _whole(value) for name, value in proposal.to_json().items()})
-        self.columns = columns
-        for role in ROLES:
-            self.fields[role] = choice(
-                self.ROLE_LABELS[role], {"": "None"} | {name: name for name in columns}
-            )
-
-    def sections(self) -> dict[str, list[forms.BoundField]]:
-        names = {
-            "Time": ("rows", "time", "time_unit", "duration", "duration_unit", "end", "rate_hz"),
-            "Gaze": (
-                "x",
-                "y",
-                "unit",
-                "pupil",
-                "lost_value",
-                "device_class",
-                "y_grows_upward",
-                "screen_height_px",
-            ),
-            "Who and what": ("participant", "trial", "stimulus"),
-            "Second eye, if the columns above are the left": ("right_x", "right_y", "right_pupil"),
-        }
-        return {section: [self[name] for name in fields] for section, fields in names.items()}
-
-    def clean(self) -> None:
-        if not self.errors:
-            try:
-                checked_mapping(self.cleaned_data, self.columns)
-            except InputError as error:
-                raise forms.ValidationError(str(error)) from error
-
-
-def checked_mapping(settings: Any, columns: Sequence[str]) -> ColumnMapping:
-    mapping = ColumnMapping.from_json(settings)
-    if absent := set(mapping.columns) - set(columns):
-        raise InputError(f"The table has no column “{min(absent)}”.")
-    if lacking := mapping.lacks():
-        raise InputError(f"Still needed: {'; '.join(lacking)}.")
-    numbers = [getattr(mapping, role) for role in ROLES if role not in ("participant", "trial", "stimulus")]
-    if twice := [column for column in numbers if column and numbers.count(column) > 1]:
-        raise InputError(f"The column “{twice[0]}” is used for two things.")
-    return mapping
 
 
 class StimulusForm(forms.ModelForm):

@@ -33,6 +33,12 @@ def study_tabs(
     ]
 
 
+@register.inclusion_tag("lab/fields.html", takes_context=True)
+def fields(context: template.Context, names: str) -> dict[str, Any]:
+    """These fields of the page's form, side by side."""
+    return {"fields": [context["form"][name] for name in names.split()]}
+
+
 @register.filter
 def page_of(recording: Recording) -> str:
     route = all_kinds()[recording.kind].recording_route

@@ -13,7 +13,6 @@ from django.views.decorators.http import require_POST
 from analytics.errors import InputError
 from readsense_site.lab import deleting, files, limits, uploads
 from readsense_site.lab.access import own_study
-from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study, Upload
 from readsense_site.lab.progress import progress
 from readsense_site.people.accounts import SignedInRequest
@@ -41,7 +40,6 @@ def file_list(request: SignedInRequest, study_id: int) -> HttpResponse:
             "listing": paged(
                 request, found.prefetch_related("recordings__participant", "companion_of"), "path"
             ),
-            "kinds": all_kinds().values(),
             "limits": limits,
             "request_files": settings.DATA_UPLOAD_MAX_NUMBER_FILES,
         }

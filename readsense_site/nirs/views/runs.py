@@ -6,7 +6,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from analytics.errors import InputError
-from readsense_site.lab import files
 from readsense_site.lab.access import own_study
 from readsense_site.nirs import planning, reports, runs
 from readsense_site.nirs.forms import RUN_DEFAULTS, RunForm
@@ -60,10 +59,4 @@ def resume(request: SignedInRequest, study_id: int, number: int) -> HttpResponse
 
 
 def export(request: SignedInRequest, study_id: int, number: int) -> HttpResponseBase:
-    return download_export(own_run(request.user, study_id, number, state=Run.State.DONE))
-
-
-def download_export(run: Run) -> HttpResponseBase:
-    from readsense_site.nirs import exports  # which loads Polars
-
-    return files.download(exports.export(run), f"fnirs-run-{run.number}.zip", "application/zip")
+    return reports.download(own_run(request.user, study_id, number, state=Run.State.DONE))

@@ -1,37 +1,23 @@
-"""What comes before a run: a table's columns, channels and trials."""
+"""What comes before a run: channels and trials."""
 
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
-from django.template.defaultfilters import pluralize
+from django.shortcuts import redirect, render
 
 from analytics.nirs.labels import LABELINGS
-from readsense_site.lab import mappings
 from readsense_site.lab.access import own_study
 from readsense_site.lab.progress import progress
 from readsense_site.nirs import figures
 from readsense_site.nirs.averages import class_averages
-from readsense_site.nirs.forms import exclusion_form, mapping_form, preparation_form
-from readsense_site.nirs.models import NIRS
+from readsense_site.nirs.forms import exclusion_form, preparation_form
 from readsense_site.nirs.preparation import preparation_of, prepare
 from readsense_site.nirs.readiness import channel_summaries, scalp_pairs
 from readsense_site.nirs.trials import study_signals, study_trials
 from readsense_site.nirs.views.recordings import chosen
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.live import render_live
-
-
-def mapping(request: SignedInRequest, study_id: int, upload_id: int) -> HttpResponse:
-    study = own_study(request.user, study_id)
-    upload = get_object_or_404(study.uploads.exclude(columns_digest=""), pk=upload_id)
-    form = mapping_form(upload, request.POST or None)
-    if form.is_valid():
-        count = mappings.remember_mapping(upload, NIRS, form.cleaned_data)
-        messages.success(request, f"Reading {count} file{pluralize(count)} with these columns.")
-        return redirect("lab:files", study.pk)
-    return render(request, "nirs/mapping.html", {"study": study, "upload": upload, "form": form})
 
 
 def channels(request: SignedInRequest, study_id: int) -> HttpResponse:

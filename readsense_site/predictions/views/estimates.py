@@ -9,12 +9,13 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from analytics import models as science
-from analytics.errors import InputError
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.people.models import User
 from readsense_site.predictions import figures, reports, training
-from readsense_site.predictions.models import Application
-from readsense_site.predictions.places import Place, alike_places, own_applications
+from readsense_site.predictions.access import (
+    own_application,
+    own_target,
+)
+from readsense_site.predictions.places import Place
 from readsense_site.predictions.views.frame import frame, in_place
 from readsense_site.web.exports import csv_response, in_parts, tidy
 from readsense_site.web.listing import listing
@@ -24,16 +25,9 @@ PATHS_DRAWN = 3
 CSV_COLUMNS = ("name", "trial", "value", "probability", "error", "is_held_out")
 
 
-def own_application(user: User, place: Place, model_id: int, application_id: int) -> Application:
-    model = get_object_or_404(place.predictors, pk=model_id)
-    return get_object_or_404(own_applications(user, model), pk=application_id)
-
-
-def own_target(user: User, place: Place, key: str) -> Place:
-    for target in alike_places(user, place):
-        if target.key == key:
-            return target
-    raise InputError(f"Choose a {place.sort} of yours to apply the model in.")
+def target_key(place: Place, data: str) -> str:
+    """As `apply_model` takes it."""
+    return f"{place.key}/{data}"
 
 
 @require_POST
@@ -60,6 +54,8 @@ def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
             "has_paths": science.KINDS[model.kind].needs_trajectories,
             "application": reports.application_row(application),
             "people": estimates.values("participant", "enrolment", "code").order_by().distinct().count(),
+            "target": target_key(Place.of(application), application.data),
+            "has_texts": estimates.exclude(trial="").exists(),
             "listing": listed,
             "rows": sorted(rows, key=lambda row: ids.index(row.id)),
         }

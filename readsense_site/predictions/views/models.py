@@ -1,6 +1,5 @@
 """Choosing, training and reading a model."""
 
-import io
 from typing import Any
 
 from django.conf import settings
@@ -12,14 +11,16 @@ from analytics.errors import InputError
 from analytics.models.features import label_of
 from analytics.models.kinds import KINDS
 from analytics.models.settings import LABELS
-from readsense_site.lab import files
 from readsense_site.nirs.reports import run_panel
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.predictions import figures, reports, sheets, training, uploads
+from readsense_site.people.models import User
+from readsense_site.predictions import figures, model_files, reports, sheets, training
+from readsense_site.predictions.access import alike_places, own_applications
 from readsense_site.predictions.forms import MAIN_FIELDS, TrainingForm
-from readsense_site.predictions.models import Predictor, State
-from readsense_site.predictions.places import INFERENCE_OFF, Place, alike_places, own_applications
+from readsense_site.predictions.models import Application, Predictor, State
+from readsense_site.predictions.places import Place
 from readsense_site.predictions.sources import data_choices
+from readsense_site.predictions.views.estimates import target_key
 from readsense_site.predictions.views.frame import frame, in_place
 from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
@@ -32,7 +33,7 @@ def model_list(request: SignedInRequest, place: Place) -> HttpResponse:
             "models": [reports.model_row(place, model) for model in place.predictors],
             "offers": reports.offers(place),
             "max_table_bytes": sheets.MAX_TABLE_BYTES,
-            "max_model_bytes": uploads.MAX_MODEL_BYTES,
+            "max_model_bytes": model_files.MAX_MODEL_BYTES,
         }
 
     revision = hash(tuple(place.predictors.values_list("pk", "revision", "progress", "has_signal")))
@@ -66,13 +67,12 @@ def model_page(request: SignedInRequest, place: Place, model_id: int) -> HttpRes
 
     def context() -> dict[str, Any]:
         kind = KINDS[model.kind]
-        targets = ((one, data_choices(one, kind)) for one in alike_places(request.user, place))
         parts = frame(place) | {
             "model": reports.model_row(place, model),
             "classifies": kind.classifies,
             "may_infer": settings.INFERENCE_ALLOWED,
             "applications": [reports.application_row(one) for one in applications],
-            "targets": [(one, choices) for one, choices in targets if choices] if model.has_signal else [],
+            "targets": _targets(request.user, model, applications) if model.has_signal else {},
             **(run_panel(request, model.run) if model.run else {}),
         }
         if (card := model.card) and model.state == State.READY:
@@ -82,7 +82,7 @@ def model_page(request: SignedInRequest, place: Place, model_id: int) -> HttpRes
             return parts
         return parts | {
             "report": report,
-            "beside_baselines": figures.beside_baselines(report),
+            "beside_baselines": figures.beside_baselines(report, kind.classifies),
             "charts": [(chart, figures.of_chart(chart)) for chart in report["charts"]],
             "features": [label_of(name) for name in report["features"]],
             "chosen": {
@@ -92,6 +92,17 @@ def model_page(request: SignedInRequest, place: Place, model_id: int) -> HttpRes
 
     revision = (model.revision, model.state, model.progress, *(f"{a.pk}{a.state}" for a in applications))
     return render_live(request, "predictions/model.html", "-".join(map(str, revision)), context)
+
+
+def _targets(user: User, model: Predictor, applications: list[Application]) -> dict[str, str]:
+    """The data that it has not been applied to yet."""
+    done = {target_key(Place.of(one), one.data) for one in applications}
+    return {
+        key: f"{title} ({place})"
+        for place in alike_places(user, Place.of(model))
+        for data, title in data_choices(place, KINDS[model.kind]).items()
+        if (key := target_key(place, data)) not in done
+    }
 
 
 @require_POST
@@ -109,23 +120,15 @@ def delete_model(request: SignedInRequest, place: Place, model_id: int) -> HttpR
     return redirect(place.url("list"))
 
 
-@body_limit(uploads.REQUEST_BYTES)
+@body_limit(model_files.REQUEST_BYTES)
 @require_POST
 @in_place
 def upload_model(request: SignedInRequest, place: Place) -> HttpResponse:
     if (sent := request.FILES.get("file")) is None:
         raise InputError("Choose a model's file.")
-    return redirect(place.url("model", uploads.upload_model(place, sent.name or "model", sent.read()).pk))
+    return redirect(place.url("model", model_files.upload_model(place, sent.name or "model", sent.read()).pk))
 
 
 @in_place
-def model_file(request: SignedInRequest, place: Place, model_id: int) -> Any:
-    return download(get_object_or_404(place.predictors, pk=model_id))
-
-
-def download(model: Predictor) -> HttpResponseBase:
-    if not settings.INFERENCE_ALLOWED:  # The file holds its training people's estimates
-        raise InputError(INFERENCE_OFF)
-    if not model.saved:
-        raise InputError("This model has not been trained.")
-    return files.download(io.BytesIO(model.saved), f"{model.kind}-{model.pk}.npz")
+def model_file(request: SignedInRequest, place: Place, model_id: int) -> HttpResponseBase:
+    return model_files.download(get_object_or_404(place.predictors, pk=model_id))

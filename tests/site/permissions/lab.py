@@ -4,7 +4,7 @@ from tests.site.permissions.roles import EVERYONE, SIGNED_IN
 RESEARCHERS = {"researcher", "other_researcher"}
 OF_MEMBERS = """
     study settings invite remove_member delete files upload original retry delete_upload participants
-    participant erase reassign gaze_mapping parameters stimuli stimulus picture indicators gaze_recording
+    participant erase reassign columns parameters stimuli stimulus picture indicators gaze_recording
     stimulus_files retry_recordings
     recording_parameters trial exports export api_study api_uploads api_upload api_original api_participants
     api_participant api_recordings api_recording api_columns api_parameters api_questions api_stimuli

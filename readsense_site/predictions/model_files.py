@@ -1,14 +1,17 @@
-"""Taking a saved model into a study, from another study, another site or a notebook."""
+"""Saved models: downloading one, and taking one into a study from anywhere else."""
 
+import io
 from functools import partial
 
 import msgspec
 from django.conf import settings
 from django.db import transaction
+from django.http import HttpResponseBase
 
 from analytics.errors import InputError
 from analytics.models.kinds import KINDS
 from analytics.models.model import Card, Model
+from readsense_site.lab import files
 from readsense_site.lab.models import Study
 from readsense_site.lab.studies import touch
 from readsense_site.predictions import training
@@ -69,3 +72,11 @@ def _own_participants(card: Card) -> list[int]:
     if not all(key in home.names for key in card.people if not key.startswith("code:")):
         raise InputError("This model learnt from someone who has since been erased. Download it anew.")
     return [person_fields(key)["participant_id"] for key in card.people if key in home.names]
+
+
+def download(model: Predictor) -> HttpResponseBase:
+    if not settings.INFERENCE_ALLOWED:  # The file holds its training people's estimates
+        raise InputError(INFERENCE_OFF)
+    if not model.saved:
+        raise InputError("This model has not been trained.")
+    return files.download(io.BytesIO(model.saved), f"{model.kind}-{model.pk}.npz")
