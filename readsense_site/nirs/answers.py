@@ -1,6 +1,5 @@
 """Matching a table of answers to a study's trials, and storing it."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from django.db import transaction
 
 from analytics.errors import InputError
 from analytics.nirs import labels
+from readsense_site.lab.codes import Codes
 from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS, Answer
@@ -77,18 +77,15 @@ def preview_table(study: Study, table: "Table", columns: Mapping[str, str] | Non
 
 
 def match(study: Study, answers: Sequence[labels.Answer]) -> Preview:
-    """A code matches as written or, if that is unambiguous, whatever its case, spacing and zeros."""
     participants = list(study.participants.filter(recordings__kind=NIRS).distinct())
-    exact = {participant.code: participant for participant in participants}
-    loose_uses = Counter(map(loosely, exact))
-    loose = {loosely(code): one for code, one in exact.items() if loose_uses[loosely(code)] == 1}
+    codes = Codes(participants)
     own: dict[Participant, dict[int, labels.Answer]] = defaultdict(dict)
     unknown: Counter[str] = Counter()
     for answer in answers:
-        if (participant := exact.get(answer.participant) or loose.get(loosely(answer.participant))) is None:
+        if len(meant := codes.meant_by(answer.participant)) != 1:
             unknown[answer.participant] += 1
-        elif own[participant].setdefault(answer.trial, answer)[1:] != answer[1:]:
-            raise InputError(f"Trial {answer.trial} of {participant} has two different answers.")
+        elif own[meant[0]].setdefault(answer.trial, answer)[1:] != answer[1:]:
+            raise InputError(f"Trial {answer.trial} of {meant[0]} has two different answers.")
     trials = Counter(trial.answer.participant for trial in study_trials(study, study_signals(study)))
     participants.sort(key=lambda participant: in_natural_order(participant.code))
     return Preview(
@@ -115,7 +112,3 @@ def store(study: Study, preview: Preview) -> None:
         for match in matches
         for answer in match.answers
     )
-
-
-def loosely(code: str) -> tuple[str, ...]:
-    return tuple(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\W\d_]+", code.casefold())) or (code,)

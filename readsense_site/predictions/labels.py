@@ -12,9 +12,9 @@ from analytics.models.dataset import Dataset
 from analytics.models.kinds import Kind
 from analytics.nirs.labels import LABELINGS
 from readsense_site.courses.models import Course
+from readsense_site.lab.codes import loosely
 from readsense_site.lab.gaze.reports import results_of
 from readsense_site.lab.models import Study
-from readsense_site.nirs.answers import loosely
 from readsense_site.predictions.course_data import main_visits, page_names
 from readsense_site.predictions.estimates import STATES_OF_MIND
 from readsense_site.predictions.models import CLASS_CHARACTERS, Sheet, TrajectoryClass

@@ -12,8 +12,8 @@ from django.urls import reverse
 
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Consent, Course, Enrolment
+from readsense_site.lab.codes import loosely
 from readsense_site.lab.models import Study
-from readsense_site.nirs.answers import loosely
 from readsense_site.predictions.models import AboutPerson, InPlace, Predictor, Sheet
 from readsense_site.rosters.models import Item
 

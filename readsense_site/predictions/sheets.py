@@ -9,8 +9,8 @@ from django.db import transaction
 from django.db.models import Q
 
 from analytics.errors import InputError
+from readsense_site.lab.codes import loosely
 from readsense_site.lab.models import Study
-from readsense_site.nirs.answers import loosely
 from readsense_site.predictions import training
 from readsense_site.predictions.course_data import page_names
 from readsense_site.predictions.models import NAME_CHARACTERS, Application, Sheet, SheetRow

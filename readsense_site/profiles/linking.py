@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from readsense_site.courses.models import Course, Enrolment, Role
+from readsense_site.lab.codes import Codes
 from readsense_site.lab.models import Participant
 from readsense_site.lab.studies import touch
 from readsense_site.people.models import Identity
@@ -15,7 +16,6 @@ from readsense_site.profiles.sharing import links_of
 from readsense_site.rosters import identities
 from readsense_site.rosters.matching import account_address
 from readsense_site.rosters.models import Entry
-from readsense_site.web.listing import in_natural_order
 
 Pair = tuple[int, int]  # The ids of a participant and of an enrolment
 
@@ -69,14 +69,11 @@ def students_by_id(course: Course) -> dict[str, set[Enrolment]]:
 
 def propose(admission: Admission, rows: Iterable[tuple[str, Sequence[str]]]) -> list[Proposal]:
     """Each row is a participant's code and some ids of a student. Nothing is stored."""
-    students, participants = students_by_id(admission.course), defaultdict(list)
-    for participant in admission.study.participants.all():
-        participants[in_natural_order(participant.code)].append(participant)
+    students, codes = students_by_id(admission.course), Codes(admission.study.participants.all())
     proposals = []
     for code, ids in dict.fromkeys((code, tuple(ids)) for code, ids in rows):
-        alike = participants.get(in_natural_order(code), [])
         named = {student for each in ids for student in students.get(identities.comparable(each), ())}
-        proposals.append(_propose(code, ids, [one for one in alike if one.code == code] or alike, named))
+        proposals.append(_propose(code, ids, codes.meant_by(code), named))
     _mark_conflicts(proposals, set(admission.links.values_list("participant", "enrolment")))
     return proposals
 

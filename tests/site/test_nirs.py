@@ -23,6 +23,7 @@ from readsense_site.nirs.planning import is_outdated, start_run
 from readsense_site.nirs.preparation import prepare
 from readsense_site.nirs.trials import study_signals, study_trials
 from readsense_site.predictions.estimates import of_participants
+from readsense_site.predictions.models import Predictor
 from tests.analytics.nirs.test_nirs_readers import nirx
 from tests.lab_world import add, codes, new_study, states, zipped
 from tests.models_world import Api
@@ -309,7 +310,10 @@ def test_a_run_that_cannot_work_is_refused_at_once(study, spoil, cause):
 def test_the_export_has_features_results_and_parameters_and_text_stays_text(study, client, quick):
     participants.rename(study.participants.get(code="P01"), "=<b>1")
     run = finished(study, imfs=[1, 2])
+    assert "&lt;b&gt;1" not in client.get(url("run", study, 1), follow=True).text  # It has no signal
+    Predictor.objects.update(report=run.report | {"has_signal": True})
     assert "=&lt;b&gt;1" in client.get(url("run", study, 1), follow=True).text
+    Predictor.objects.update(report=run.report)
     assert '"=\\u0026lt;b\\u0026gt;1"' in client.get(url("channels", study)).text
     archive = zipfile.ZipFile(io.BytesIO(client.get(url("api_export", study, 1)).getvalue()))
     features, estimates = (

@@ -18,7 +18,7 @@ from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study, StudyInvitation
 from readsense_site.lab.progress import progress
 from readsense_site.lab.recordings import reanalyse
-from readsense_site.people import invitations
+from readsense_site.people import invitations, places
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.web.listing import listing
 from readsense_site.web.live import render_live
@@ -108,16 +108,12 @@ def remove_member(request: SignedInRequest, study_id: int, person_id: int) -> Ht
     member = get_object_or_404(study.members.exclude(pk=request.user.person_id), pk=person_id)
     study.members.remove(member)
     study.invitations.all().delete()  # They have seen these links
-    messages.success(request, f"{member} is no longer in the study.")
+    places.say_removed(request, member, study)
     return redirect("lab:settings", study_id)
 
 
 @require_POST
 def delete_study(request: SignedInRequest, study_id: int) -> HttpResponse:
-    study = own_study(request.user, study_id)
-    if request.POST.get("title", "").strip() != study.title:
-        messages.error(request, "Nothing was deleted: the title that you typed differs from the study's.")
-        return redirect("lab:settings", study_id)
-    studies.delete_study(study)
-    messages.success(request, f"{study} and all its files are deleted.")
-    return redirect("lab:studies")
+    if places.delete_if_confirmed(request, own_study(request.user, study_id), studies.delete_study):
+        return redirect("lab:studies")
+    return redirect("lab:settings", study_id)

@@ -39,6 +39,7 @@ class Finding:
     """All that one model estimates about one student."""
 
     subject: str
+    label: str
     source: str
     is_simulated: bool
     overall: Value | None
@@ -80,4 +81,5 @@ def _by_model(estimates: Sequence[ShownEstimate], data_is_simulated: bool = Fals
         values = [Value(each.trial, each.value, each.error) for each in own]
         overall = next((value for value in values if not value.text), None)
         texts = [value for value in values if value.text]
-        yield Finding(own[0].subject, own[0].source, own[0].is_simulated or data_is_simulated, overall, texts)
+        is_simulated = own[0].is_simulated or data_is_simulated
+        yield Finding(own[0].subject, own[0].label, own[0].source, is_simulated, overall, texts)

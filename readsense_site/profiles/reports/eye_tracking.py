@@ -92,4 +92,7 @@ def scan_path(participant: Participant, trial_id: str) -> dict[str, Any]:
         return {}
     chosen = next((trial for trial in choices if str(trial.pk) == trial_id), choices[0])
     shown = range(min(chosen.row["fixation_count"], PATH_FIXATIONS))
-    return {"trial": chosen, "choices": choices, "drawn": len(shown), **path_picture(chosen, shown)}
+    picture = path_picture(chosen, shown)
+    if not picture and all(trial.result_id == chosen.result_id for trial in choices):
+        return {}  # Their only recording gives no positions
+    return {"trial": chosen, "choices": choices, "drawn": len(shown), **picture}
