@@ -4,11 +4,12 @@ A text block has 64 cells along its text. A figure or table has 8 by 8, row by r
 """
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Mask
 from analytics.jit import kernel
 from analytics.visit import Anchors
-from analytics.visit.scene import FROM_X, FROM_Y, TO_X, TO_Y, Floats, Views
+from analytics.visit.scene import FROM_X, FROM_Y, TO_X, TO_Y, Views
 
 # In seconds of pointer movement, clicks, and seconds on the screen.
 HEAT_LAYERS = ("movement", "clicks", "view")
@@ -28,7 +29,7 @@ def point_heat(anchors: Anchors, weights: ArrayLike, block_count: int) -> Floats
 
 
 @kernel
-def view_heat(views: Views, view_s: Floats, block_is_text: NDArray[np.bool_]) -> tuple[Floats, Floats]:
+def view_heat(views: Views, view_s: Floats, block_is_text: Mask) -> tuple[Floats, Floats]:
     """The seconds on the screen of each cell, (blocks, 64), and of any part of each block, (blocks,)."""
     count, pieces = len(block_is_text), views.pieces
     heat, in_view_s, whole_s = np.zeros((count, CELLS)), np.zeros(count), np.zeros(count)

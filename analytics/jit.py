@@ -30,5 +30,8 @@ class _Kernel:
 
 
 def kernel(function: Function) -> Function:
-    """Compile serially (forking after a parallel kernel kills the child), cached, and without the GIL."""
+    """Compile serially (forking after a parallel kernel kills the child), cached, and without the GIL.
+
+    Copy with a loop in a kernel: assigning an array to a slice adds seconds to the first compilation.
+    """
     return cast(Function, _Kernel(function))

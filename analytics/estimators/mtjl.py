@@ -8,9 +8,10 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from analytics.arrays import known_mean
 from analytics.errors import InputError
 from analytics.evaluation.anova import screen_indicators
-from analytics.evaluation.missing import centre_and_scale, known_mean
+from analytics.evaluation.missing import centre_and_scale
 
 RELAXATION = 1.6  # Boyd and others (2011), section 3.4.3
 BALANCING_STEPS = 200  # after which the step size is fixed, as the proof of convergence asks

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import fdtrc, stdtr
 
-from analytics.evaluation.missing import known_mean
+from analytics.arrays import known_mean
 
 SENSITIVE_P_VALUE = 0.05
 

@@ -1,11 +1,8 @@
-"""Means and scales of values with gaps, where a column with no values at all is no cause for a warning."""
+"""Standardising features that have missing values."""
 
 import numpy as np
 
-
-def known_mean(values: np.ndarray, axis: int | tuple[int, ...] = 0, empty: float = np.nan) -> np.ndarray:
-    counts = np.sum(~np.isnan(values), axis=axis)
-    return np.where(counts > 0, np.nansum(values, axis=axis) / np.maximum(counts, 1), empty)
+from analytics.arrays import known_mean
 
 
 def centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -19,11 +16,3 @@ def centre_and_scale(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def standardised(values: np.ndarray, centre: np.ndarray, scale: np.ndarray) -> np.ndarray:
     """A gap counts as average."""
     return np.nan_to_num((values - centre) / scale)
-
-
-def group_means(values: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    """The mean of each group's rows, for groups numbered from 0. NaN where a group has no value."""
-    sums, counts = np.zeros((2, groups.max() + 1, *values.shape[1:]))
-    np.add.at(sums, groups, np.nan_to_num(values))
-    np.add.at(counts, groups, ~np.isnan(values))
-    return np.where(counts > 0, sums / np.maximum(counts, 1), np.nan)

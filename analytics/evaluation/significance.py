@@ -1,5 +1,6 @@
 """Whether a held-out result is more than luck. People, not trials, are the independent units."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -34,6 +35,20 @@ def shuffled_labels(labels: np.ndarray, people: ArrayLike, count: int, seed: int
     for own in person == np.arange(first_trial.size)[:, None]:
         shuffled[:, own] = random.permuted(shuffled[:, own], axis=1)
     return shuffled
+
+
+def swapped_labels(labels: np.ndarray, person: np.ndarray, count: int, seed: int = 0) -> Iterator[np.ndarray]:
+    """Each person gets another's labels, in random order, cut or repeated to fit their own trials.
+
+    Shuffling within people would keep every person's mean, which is what a reader's estimate is judged on.
+    """
+    random = np.random.default_rng(seed)
+    rows = [np.flatnonzero(person == one) for one in np.unique(person)]
+    for _ in range(count):
+        swapped = np.empty_like(labels)
+        for own, donor in zip(rows, random.permutation(len(rows)), strict=True):
+            swapped[own] = np.resize(random.permutation(labels[rows[donor]]), own.size)
+        yield swapped
 
 
 def permutation_p_value(error: float, shuffled_errors: np.ndarray) -> float:

@@ -21,6 +21,13 @@ def person_folds(people: ArrayLike, n_folds: int = 5, seed: int = 0) -> np.ndarr
     return fold_of_person[person] == np.arange(n_folds)[:, None]
 
 
+def half_splits(n_people: int, repeats: int, seed: int = 0) -> np.ndarray:
+    """(repeats, people), true where held out. Each halving is used both ways, so that nobody is left out."""
+    order = np.tile(np.arange(n_people), ((repeats + 1) // 2, 1))
+    halves = np.random.default_rng(seed).permuted(order, axis=1) < n_people // 2
+    return np.stack([halves, ~halves], axis=1).reshape(-1, n_people)[:repeats]
+
+
 def trial_splits(labels: np.ndarray, test_share: float, repeats: int, seed: int = 0) -> np.ndarray:
     """(repeats, trials), true for the same share of each class. One person can be on both sides."""
     random = np.random.default_rng(seed)

@@ -4,8 +4,8 @@ import re
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats
 from analytics.errors import InputError
 
 MISSING = ["", ".", "-", "--", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "undefined"]
@@ -32,7 +32,7 @@ def decimal_mark(cells: pl.Series) -> str | None:
     return None if points == commas else "." if points > commas else ","
 
 
-def parse_numbers(cells: pl.Series, table_decimal: str | None, row_numbers: pl.Series) -> NDArray[np.float64]:
+def parse_numbers(cells: pl.Series, table_decimal: str | None, row_numbers: pl.Series) -> Floats:
     values = cells.cast(pl.Float64, strict=False)
     wrong = pl.Series([False])
     if table_decimal == "," or values.null_count() > cells.null_count():

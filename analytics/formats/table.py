@@ -13,8 +13,8 @@ from statistics import median_high
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
 from analytics.formats.grid import Grid, Row, column_key, open_grid
 from analytics.formats.numbers import decimal_mark, is_number, parse_numbers
@@ -59,11 +59,11 @@ class Table:
         """The first of these columns, with "" for an empty cell."""
         return self.frame[self.require(*names)].fill_null("")
 
-    def numbers(self, *names: str) -> NDArray[np.float64]:
+    def numbers(self, *names: str) -> Floats:
         """The first of these columns, with NaN for an empty cell or a mark such as "NA" or "."."""
         return parse_numbers(self.frame[self.require(*names)], self.decimal, self.row_numbers)
 
-    def complete_numbers(self, *names: str) -> NDArray[np.float64]:
+    def complete_numbers(self, *names: str) -> Floats:
         """For a column that every row must fill, such as the time."""
         values = self.numbers(*names)
         if (missing := np.isnan(values)).any():
@@ -74,10 +74,10 @@ class Table:
     def optional_text(self, *names: str) -> pl.Series:
         return self.text(*names) if self.find(*names) else pl.repeat("", len(self), eager=True)
 
-    def optional_numbers(self, *names: str) -> NDArray[np.float64]:
+    def optional_numbers(self, *names: str) -> Floats:
         return self.numbers(*names) if self.find(*names) else np.full(len(self), np.nan)
 
-    def filter(self, keep: pl.Series | NDArray[np.bool_] | list[bool]) -> "Table":
+    def filter(self, keep: pl.Series | Mask | list[bool]) -> "Table":
         mask = pl.Series(keep)
         rows = self.row_numbers.filter(mask)
         return Table(self.frame.filter(mask), self.header, self.preamble, rows, self.decimal)

@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.formats.content import decode, read_bytes, read_start
 from analytics.formats.gaze.mapping import propose_mapping
 from analytics.formats.table import Table, column_key, read_table
-from analytics.gaze.recording import Floats
 
 MAX_WORDS = 200_000
 WORD = ("word", "text", "label", "IA_LABEL", "token", "content", "aoi", "char")

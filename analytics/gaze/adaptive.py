@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analytics.arrays import Floats, Mask, median
 from analytics.gaze.labels import FIXATION, OTHER, SACCADE, Labels
-from analytics.gaze.trace import Floats, Mask, Trace
+from analytics.gaze.trace import Trace
 from analytics.jit import kernel
 
 # Velocity is taken over the shortest of these that brings its noise down to QUIET_DEG_S.
@@ -36,41 +37,45 @@ class Rules(NamedTuple):
 
 def by_noise(trace: Trace, rules: Rules) -> Labels:
     for half_window_ms in HALF_WINDOWS_MS:
-        vx, vy = trace.velocity(half_window_ms)
-        speed = np.hypot(vx, vy)
-        if typical(speed) <= QUIET_DEG_S:
+        vx, vy, speed = trace.velocity(half_window_ms)
+        if typical(speed, at_least=QUIET_DEG_S) == QUIET_DEG_S:
             break
-    noise = _local_median(
-        trace.t_ms, speed, max(NOISE_HALF_WINDOW_MS, NOISE_HALF_WINDOW_STEPS * trace.step_ms)
-    )
+    noise_ms = max(NOISE_HALF_WINDOW_MS, NOISE_HALF_WINDOW_STEPS * trace.step_ms)
+    noise = _local_median(trace.t_ms, speed, noise_ms, rules.min_peak_deg_s)
     labels = _find_saccades(trace.t_ms, trace.x, trace.y, vx, vy, speed, noise, trace.linked, rules)
     labels[np.isnan(speed)] = OTHER
     # Movement that lasts raises the local noise, and would hide in it.
-    still = replace(trace, lost=labels != FIXATION)
-    sustained = np.hypot(*still.velocity(2 * HALF_WINDOWS_MS[-1]))
-    labels[sustained > max(rules.max_fixation_deg_s, rules.peak_noises * typical(sustained))] = OTHER
+    sustained = replace(trace, lost=labels != FIXATION).velocity(2 * HALF_WINDOWS_MS[-1]).speed
+    usual = typical(sustained, at_least=rules.max_fixation_deg_s / rules.peak_noises)
+    labels[sustained > rules.peak_noises * usual] = OTHER
     return labels
 
 
-def typical(speed: Floats) -> float:
-    known = speed[np.isfinite(speed)]
-    return float(np.median(known)) if len(known) else 0.0
+def typical(speed: Floats, at_least: float = 0.0) -> float:
+    """The median of the known speeds, or `at_least` if that is more, which counting shows sooner."""
+    known = np.isfinite(speed)
+    if 2 * np.count_nonzero(speed <= at_least) > np.count_nonzero(known):
+        return at_least
+    return max(at_least, median(speed[known]))
 
 
 @kernel
-def _local_median(t_ms: Floats, speed: Floats, half_window_ms: float) -> Floats:
-    """A running median, refreshed four times in each half window."""
-    medians = np.empty(len(t_ms))
+def _local_median(t_ms: Floats, speed: Floats, half_window_ms: float, fast: float) -> Floats:
+    """A running median, refreshed four times in each half window. 0 where no speed is above `fast`."""
+    medians = np.zeros(len(t_ms))
     i = 0
     while i < len(t_ms):
         low = high = after = i
-        while low > 0 and 0 <= t_ms[i] - t_ms[low - 1] <= half_window_ms:
-            low -= 1
-        while high < len(t_ms) and 0 <= t_ms[high] - t_ms[i] <= 1.25 * half_window_ms:
-            high += 1
-        while after < high and t_ms[after] - t_ms[i] < 0.25 * half_window_ms:
+        is_needed = False
+        while after < len(t_ms) and 0 <= t_ms[after] - t_ms[i] < 0.25 * half_window_ms:
+            is_needed |= speed[after] > fast
             after += 1
-        medians[i:after] = np.nanmedian(speed[low:high])
+        if is_needed:
+            while low > 0 and 0 <= t_ms[i] - t_ms[low - 1] <= half_window_ms:
+                low -= 1
+            while high < len(t_ms) and 0 <= t_ms[high] - t_ms[i] <= 1.25 * half_window_ms:
+                high += 1
+            medians[i:after] = np.nanmedian(speed[low:high])
         i = after
     return medians
 
@@ -145,8 +150,8 @@ def _shift(t_ms: Floats, x: Floats, y: Floats, linked: Mask, onset: int, landing
         before -= 1
     while linked[after] and t_ms[after + 1] - t_ms[landing] <= 2 * SETTLED_MS:
         after += 1
-    dx = np.median(x[landing : after + 1]) - np.median(x[before : onset + 1])
-    return np.hypot(dx, np.median(y[landing : after + 1]) - np.median(y[before : onset + 1]))
+    dx = np.nanmedian(x[landing : after + 1]) - np.nanmedian(x[before : onset + 1])
+    return np.hypot(dx, np.nanmedian(y[landing : after + 1]) - np.nanmedian(y[before : onset + 1]))
 
 
 @kernel

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices, Mask
 from analytics.gaze.adaptive import typical
 from analytics.gaze.labels import BLINK, OTHER, Labels
-from analytics.gaze.trace import Floats, Indices, Mask, Trace, cover
+from analytics.gaze.trace import Trace, cover
 from analytics.jit import kernel
 
 MIN_CLOSED_MS, MAX_CLOSED_MS = 10.0, 700.0
@@ -17,14 +18,16 @@ CALM_MS = 12.0
 
 def mark_losses(trace: Trace, labels: Labels) -> None:
     """Label blinks in place. A loss too short or too long to be one is "other"."""
+    if not trace.lost.any():
+        return
     labels[trace.lost] = OTHER
     first, last = trace.runs(trace.lost)
     end_ms = trace.end_ms
     closed = (last > first) & (end_ms[last] - trace.t_ms[first] >= MIN_CLOSED_MS)
     if not closed.any():
         return
-    speed = np.hypot(*trace.velocity(LID_HALF_WINDOW_MS))
-    moving = speed > max(LID_DEG_S, LID_NOISES * typical(speed))
+    speed = trace.velocity(LID_HALF_WINDOW_MS).speed
+    moving = speed > LID_NOISES * typical(speed, at_least=LID_DEG_S / LID_NOISES)
     edges = (
         _lid_edges(trace.t_ms, moving, trace.adjoins_next, *side)
         for side in ((first[closed], -1), (last[closed], 1))

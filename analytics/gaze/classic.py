@@ -2,15 +2,16 @@
 
 import numpy as np
 
+from analytics.arrays import Floats, Mask
 from analytics.gaze.labels import FIXATION, OTHER, SACCADE, Labels
-from analytics.gaze.trace import Floats, Mask, Trace
+from analytics.gaze.trace import Trace
 from analytics.jit import kernel
 
 VELOCITY_HALF_WINDOW_MS = 5.5
 
 
 def by_velocity(trace: Trace, threshold_deg_s: float) -> Labels:
-    speed = np.hypot(*trace.velocity(VELOCITY_HALF_WINDOW_MS))
+    speed = trace.velocity(VELOCITY_HALF_WINDOW_MS).speed
     labels = np.select([speed > threshold_deg_s, speed <= threshold_deg_s], [SACCADE, FIXATION], OTHER)
     return labels.astype(np.int8)
 

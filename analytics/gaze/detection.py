@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from analytics.arrays import Indices, Texts
 from analytics.errors import InputError
 from analytics.gaze import adaptive, classic
 from analytics.gaze.blinks import mark_losses
 from analytics.gaze.labels import BLINK, FIXATION, NAMES, OTHER, SACCADE, Labels
 from analytics.gaze.parameters import Thresholds
-from analytics.gaze.trace import Indices, Trace, cover
+from analytics.gaze.trace import Trace, cover
 
 # A dropout this short interrupts no event.
 MAX_BRIDGE_MS = 9.0
@@ -19,6 +20,11 @@ MAX_DROPOUT_MS = 75.0
 MAX_DROPOUT_SHIFT_DEG = 0.7
 NOMINAL_NOISE_DEG_S = 4.0
 
+MIN_SAMPLES_TO_CHECK = 20
+MAX_BACKWARD_SHARE = 0.1
+SHORTEST_STEP_MS, LONGEST_STEP_MS = 0.11, 400  # 10 Hz in seconds, and 2,500 Hz in microseconds
+FULL_TURN_DEG = 360
+
 
 def label_samples(
     t_ms: ArrayLike,
@@ -26,13 +32,32 @@ def label_samples(
     y_deg: ArrayLike,
     detector: str = "adaptive",
     thresholds: Thresholds | None = None,
-) -> NDArray[np.str_]:
+) -> Texts:
     """Per sample "fixation", "saccade", "blink" or "other". NaN is a lost sample.
 
     `detector` is "adaptive", "ivt" or "idt". "other" is the wobble after a saccade, a pause too short to
     be a fixation, and a loss of signal that is no blink.
     """
-    return NAMES[detect(Trace.of(t_ms, x_deg, y_deg), detector, thresholds or Thresholds())]
+    trace = Trace.of(t_ms, x_deg, y_deg)
+    if len(trace.t_ms) >= MIN_SAMPLES_TO_CHECK:
+        _check_units(trace)
+    return NAMES.take(detect(trace, detector, thresholds or Thresholds()))
+
+
+def _check_units(trace: Trace) -> None:
+    """Each of these would give labels that look sound and are not. A clock may restart now and then."""
+    samples, backward = len(trace.t_ms), np.count_nonzero(trace.t_ms[1:] < trace.t_ms[:-1])
+    if backward > MAX_BACKWARD_SHARE * samples:
+        raise InputError(f"Time runs backward after {backward:,} of {samples:,} samples. Sort them by time.")
+    if not SHORTEST_STEP_MS < trace.step_ms < LONGEST_STEP_MS:
+        raise InputError(
+            f"The usual step between times is {trace.step_ms:.3g}, which fits no eye tracker. "
+            "Give times in milliseconds."
+        )
+    if np.count_nonzero((np.abs(trace.x) > FULL_TURN_DEG) & ~trace.lost) > np.count_nonzero(~trace.lost) / 2:
+        raise InputError(
+            f"Most x values are beyond {FULL_TURN_DEG}. Give degrees of visual angle, not pixels."
+        )
 
 
 def detect(trace: Trace, detector: str, thresholds: Thresholds) -> Labels:
@@ -60,12 +85,15 @@ def fixation_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
     if not len(first):
         return first, last
     before, after = last[:-1], first[1:]
-    missing_so_far = np.cumsum(~trace.linked)
-    moving_so_far = np.cumsum((labels != FIXATION) & (labels != OTHER))
+    between = np.column_stack([before, after]).ravel()
+    is_missing, is_moving = (
+        np.logical_or.reduceat(mask, between)[::2]
+        for mask in (~trace.linked, (labels == SACCADE) | (labels == BLINK))
+    )
     pause_ms = trace.t_ms[after] - trace.end_ms[before]
     joined = (
-        (missing_so_far[after - 1] > missing_so_far[before] - ~trace.linked[before])
-        & (moving_so_far[after] == moving_so_far[before])
+        is_missing
+        & ~is_moving
         & (pause_ms >= 0)
         & (pause_ms <= MAX_DROPOUT_MS)
         & (
@@ -87,6 +115,6 @@ def saccade_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
 
 def scaled_by_noise(trace: Trace) -> Trace:
     """A trace of unknown scale, stretched so that limits in degrees become multiples of its noise."""
-    speed = np.hypot(*trace.velocity(adaptive.HALF_WINDOWS_MS[-1]))
+    speed = trace.velocity(adaptive.HALF_WINDOWS_MS[-1]).speed
     scale = NOMINAL_NOISE_DEG_S / (adaptive.typical(speed[speed > 0]) or 1.0)
     return replace(trace, x=trace.x * scale, y=trace.y * scale)

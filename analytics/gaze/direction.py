@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.gaze.events import TrialEvents
 from analytics.gaze.parameters import Direction
-from analytics.gaze.recording import Fixations, Floats
+from analytics.gaze.recording import Fixations
 from analytics.gaze.regressions import rightward
 
 MIN_VOTES = 20

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from analytics.gaze.trace import Floats
+from analytics.arrays import Floats
 from analytics.jit import kernel
 
 KNOTS = 5  # the bend is straight between this many points across the text

@@ -5,13 +5,14 @@ from typing import TypeVar
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices, span_means
 from analytics.gaze import geometry
 from analytics.gaze.detection import detect, fixation_runs, saccade_runs, scaled_by_noise
 from analytics.gaze.labels import BLINK, FIXATION, SACCADE, Labels
 from analytics.gaze.needs import Need
 from analytics.gaze.parameters import EyeChoice, Parameters
 from analytics.gaze.recording import Blinks, Events, Eye, Fixations, GazeRecording, Saccades, Unit
-from analytics.gaze.trace import Floats, Indices, Mask, Trace
+from analytics.gaze.trace import Trace
 
 MIN_DETECTION_HZ = 24.5
 MIN_SACCADE_TIMING_HZ = 49.0
@@ -140,18 +141,12 @@ def _fixations(signal: Signal, labels: Labels) -> Fixations:
     trace = signal.trace
     first, last = fixation_runs(signal.scaled, labels)
     x, y, pupil = (
-        _means(values, labels == FIXATION, first, last) for values in (trace.x, trace.y, signal.pupil)
+        span_means(np.where(labels == FIXATION, values, np.nan), first, last + 1)
+        for values in (trace.x, trace.y, signal.pupil)
     )
     return Fixations.of(
         trace.t_ms[first], duration_ms=trace.end_ms[last] - trace.t_ms[first], x=x, y=y, pupil=pupil
     )
-
-
-def _means(values: Floats, counted: Mask, first: Indices, last: Indices) -> Floats:
-    counted = counted & np.isfinite(values)
-    sums, counts = (np.append(0, np.cumsum(terms)) for terms in (np.where(counted, values, 0), counted))
-    with np.errstate(invalid="ignore"):
-        return (sums[last + 1] - sums[first]) / (counts[last + 1] - counts[first])
 
 
 def _saccades(signal: Signal, labels: Labels) -> Saccades:
@@ -160,7 +155,7 @@ def _saccades(signal: Signal, labels: Labels) -> Saccades:
     landing = last + trace.linked[last]
     peak = np.full(len(first), np.nan)
     if signal.degrees and len(first):
-        speed = np.hypot(*signal.degrees.velocity(2.5))
+        speed = signal.degrees.velocity(2.5).speed
         peak = np.fmax.reduceat(np.where(labels == SACCADE, speed, np.nan), first)
     return Saccades.of(
         trace.t_ms[first],

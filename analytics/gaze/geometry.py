@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.gaze.needs import Need
-from analytics.gaze.recording import Floats, Screen, Unit
+from analytics.gaze.recording import Screen, Unit
 
 HREF_DISTANCE = 15_000
 PIXEL_FIELDS = ("width_px", "height_px")

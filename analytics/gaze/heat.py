@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from analytics.gaze.recording import Floats
+from analytics.arrays import Floats
 
 
 def fixation_heat(

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.gaze.needs import Need
-from analytics.gaze.recording import Floats
 
 if TYPE_CHECKING:
     from analytics.gaze.reading import Reading

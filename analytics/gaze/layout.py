@@ -6,9 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.gaze.parameters import Direction
-from analytics.gaze.trace import Floats, Indices
 
 
 @dataclass(frozen=True)

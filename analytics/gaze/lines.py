@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.gaze.drift import Drift, Filter, change_line, filter_for, log_density, observe, predict, wander
 from analytics.gaze.layout import Layout
-from analytics.gaze.trace import Floats, Indices
 from analytics.jit import kernel
 
 STRAY = -1

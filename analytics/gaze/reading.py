@@ -5,13 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices, Texts
 from analytics.gaze.events import TrialEvents
 from analytics.gaze.layout import Layout
 from analytics.gaze.lines import STRAY, lines_in
 from analytics.gaze.parameters import Direction
-from analytics.gaze.recording import PAUSE_MS, Texts, Trial
+from analytics.gaze.recording import PAUSE_MS, Trial
 from analytics.gaze.regressions import saccade_kinds
-from analytics.gaze.trace import Floats, Indices
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-Floats = NDArray[np.float64]
-Texts = NDArray[np.str_]
+from analytics.arrays import Floats, Texts
 
 # "combined" is one signal for both eyes, or one whose eye is not stated.
 Eye = Literal["left", "right", "combined"]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices, Mask, Texts
 from analytics.gaze.events import TrialEvents, neighbours, pick
 from analytics.gaze.parameters import Direction
-from analytics.gaze.recording import Fixations, Saccades, Texts
-from analytics.gaze.trace import Floats, Indices, Mask
+from analytics.gaze.recording import Fixations, Saccades
 
 # Where lines are unknown, a return sweep goes back over this share of the text's width and lands lower.
 SWEEP_SHARE = 0.4

@@ -2,22 +2,27 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Indices, Mask, as_floats, usual_step
 from analytics.errors import InputError
 from analytics.jit import kernel
-
-Floats = NDArray[np.float64]
-Mask = NDArray[np.bool_]
-Indices = NDArray[np.int64]
 
 # A step this much longer than the usual one means that samples are missing.
 GAP_STEPS = 2.5
 SHORTEST_GAP_MS = 20.0
 MAX_FIT_SAMPLES = 24  # a wide window at a high rate is thinned to this many
+
+
+class Velocity(NamedTuple):
+    """In units a second. NaN where a sample has no neighbours."""
+
+    x: Floats
+    y: Floats
+    speed: Floats
 
 
 @dataclass(frozen=True)
@@ -31,34 +36,37 @@ class Trace:
 
     @classmethod
     def of(cls, t_ms: ArrayLike, x: ArrayLike, y: ArrayLike) -> Self:
-        times, xs, ys = (np.array(values, dtype=float) for values in (t_ms, x, y))
+        times, xs, ys = as_floats("t_ms", t_ms), as_floats("x", x), as_floats("y", y)
         if times.ndim != 1 or not times.shape == xs.shape == ys.shape:
             raise InputError("Times, x and y must be flat arrays of one length.")
         if not np.isfinite(times).all():
             raise InputError("Every sample needs a time; only x and y may be missing.")
         _spread_repeats(times)
-        steps = np.diff(times, append=times[-1:])
-        step_ms = float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
+        steps, step_ms = _next(times) - times, usual_step(times)
+        steps[-1:] = 0
         adjoins_next = (steps > 0) & (steps <= max(GAP_STEPS * step_ms, SHORTEST_GAP_MS))
         return cls(times, xs, ys, step_ms, ~(np.isfinite(xs) & np.isfinite(ys)), adjoins_next)
 
     @cached_property
     def end_ms(self) -> Floats:
         """A sample lasts until the next one, or for one usual step where none follows."""
-        return np.where(self.adjoins_next, np.roll(self.t_ms, -1), self.t_ms + self.step_ms)
+        return np.where(self.adjoins_next, _next(self.t_ms), self.t_ms + self.step_ms)
 
     @cached_property
     def linked(self) -> Mask:
         """Whether the eye was seen on both this sample and one that follows directly."""
-        return self.adjoins_next & ~self.lost & ~np.roll(self.lost, -1)
+        return self.adjoins_next & ~self.lost & ~_next(self.lost)
 
     def runs(self, mask: Mask) -> tuple[Indices, Indices]:
         """The first and last sample of each stretch of `mask`. No stretch crosses a gap."""
-        continues = mask & np.roll(mask, -1) & self.adjoins_next
-        return np.flatnonzero(mask & ~np.roll(continues, 1)), np.flatnonzero(mask & ~continues)
+        breaks, starts = ~(mask & _next(mask) & self.adjoins_next), mask.copy()
+        starts[1:] &= breaks[:-1]
+        return starts.nonzero()[0], (mask & breaks).nonzero()[0]
 
     def bridged(self, max_ms: float) -> Self:
         """With straight lines drawn through dropouts no longer than `max_ms`."""
+        if not self.lost.any():
+            return self
         first, last = self.runs(self.lost)
         short = (
             (self.end_ms[last] - self.t_ms[first] <= max_ms)
@@ -73,15 +81,24 @@ class Trace:
             values[filled] = np.interp(np.flatnonzero(filled), np.flatnonzero(~self.lost), values[~self.lost])
         return replace(self, x=x, y=y, lost=self.lost & ~filled)
 
-    def velocity(self, half_window_ms: float) -> tuple[Floats, Floats]:
-        """Units a second: the slope of a line through the nearby samples, or NaN if there are none."""
-        return _slopes(self.t_ms, self.x, self.y, self.linked, half_window_ms)
+    def velocity(self, half_window_ms: float) -> Velocity:
+        """The slope of a line through the nearby samples."""
+        velocity = Velocity(*np.full((3, len(self.t_ms)), np.nan))
+        _fit_slopes(self.t_ms, self.x, self.y, self.linked, half_window_ms, *velocity)
+        return velocity
+
+
+def _next(values: np.ndarray) -> np.ndarray:
+    """As `np.roll(values, -1)`, which costs more than the rest of the work on a short trace."""
+    return np.concatenate((values[1:], values[:1]))
 
 
 def cover(length: int, first: Indices, last: Indices) -> Mask:
     """The inverse of `Trace.runs`."""
-    edges = np.bincount(first, minlength=length + 1) - np.bincount(last + 1, minlength=length + 1)
-    return np.cumsum(edges[:-1]) > 0
+    mask = np.zeros(length, bool)
+    for start, end in zip(first.tolist(), last.tolist(), strict=True):
+        mask[start : end + 1] = True
+    return mask
 
 
 @kernel
@@ -99,8 +116,16 @@ def _spread_repeats(t_ms: Floats) -> None:
 
 
 @kernel
-def _slopes(t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: float) -> tuple[Floats, Floats]:
-    vx, vy = np.full(len(t_ms), np.nan), np.full(len(t_ms), np.nan)
+def _fit_slopes(
+    t_ms: Floats,
+    x: Floats,
+    y: Floats,
+    linked: Mask,
+    half_window_ms: float,
+    vx: Floats,
+    vy: Floats,
+    speed: Floats,
+) -> None:
     first = last = 0
     for i in range(len(t_ms)):
         if not linked[i - 1]:
@@ -112,21 +137,15 @@ def _slopes(t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: fl
         low = first - 1 if first == last and linked[i - 1] else first
         if low == last:
             continue
-        vx[i], vy[i] = _fit(t_ms, x, y, low, last)
-    return vx, vy
-
-
-@kernel
-def _fit(t_ms: Floats, x: Floats, y: Floats, first: int, last: int) -> tuple[float, float]:
-    count, sum_t, sum_x, sum_y, sum_tt, sum_tx, sum_ty = 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0
-    for j in range(first, last + 1, 1 + (last - first) // MAX_FIT_SAMPLES):
-        dt, dx, dy = t_ms[j] - t_ms[first], x[j] - x[first], y[j] - y[first]
-        count += 1
-        sum_t += dt
-        sum_x += dx
-        sum_y += dy
-        sum_tt += dt * dt
-        sum_tx += dt * dx
-        sum_ty += dt * dy
-    per_second = 1000 / max(count * sum_tt - sum_t * sum_t, 1e-12)
-    return per_second * (count * sum_tx - sum_t * sum_x), per_second * (count * sum_ty - sum_t * sum_y)
+        count = sum_t = sum_x = sum_y = sum_tt = sum_tx = sum_ty = 0.0
+        # Unsigned, since a signed index costs a test for counting from the end.
+        j, stride = np.uintp(low), np.uintp(1 + (last - low) // MAX_FIT_SAMPLES)
+        while j <= np.uintp(last):
+            dt, dx, dy = t_ms[j] - t_ms[low], x[j] - x[low], y[j] - y[low]
+            count, sum_t, sum_x, sum_y = count + 1, sum_t + dt, sum_x + dx, sum_y + dy
+            sum_tt, sum_tx, sum_ty = sum_tt + dt * dt, sum_tx + dt * dx, sum_ty + dt * dy
+            j += stride
+        per_second = 1000 / max(count * sum_tt - sum_t * sum_t, 1e-12)
+        vx[i] = per_second * (count * sum_tx - sum_t * sum_x)
+        vy[i] = per_second * (count * sum_ty - sum_t * sum_y)
+        speed[i] = np.sqrt(vx[i] * vx[i] + vy[i] * vy[i])

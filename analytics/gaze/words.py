@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.gaze.trace import Floats, Indices
+from analytics.arrays import Floats, Indices
 
 
 def word_measures(words: Indices, duration_ms: Floats, word_count: int) -> dict[str, NDArray[np.generic]]:

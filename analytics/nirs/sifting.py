@@ -78,12 +78,12 @@ def noise_modes(noise: np.ndarray, n_modes: int) -> np.ndarray:
     for realisation in range(realisations):
         residue = noise[realisation].copy()
         for mode in range(n_modes):
-            signal[:length] = residue
-            if not _sift(length, workspace):
-                modes[mode, realisation] = residue
-                break
-            modes[mode, realisation] = signal[:length]
-            residue -= signal[:length]
+            for i in range(length):
+                signal[i] = residue[i]
+            _sift(length, workspace)
+            for i in range(length):
+                modes[mode, realisation, i] = signal[i]
+                residue[i] -= signal[i]
     return modes
 
 
@@ -107,5 +107,6 @@ def mean_of_local_means(residue: np.ndarray, noise: np.ndarray, noise_scale: flo
 @kernel
 def has_mode(residue: np.ndarray) -> bool:
     rows, extrema = _workspace(residue.size)
-    rows[SIGNAL, : residue.size] = residue
+    for i in range(residue.size):
+        rows[SIGNAL, i] = residue[i]
     return find_extrema(rows[SIGNAL], residue.size, extrema) >= MIN_EXTREMA

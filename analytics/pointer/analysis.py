@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.arrays import Floats
 from analytics.heatmap import point_heat, screen_heat, view_heat
 from analytics.pointer.dwell import FIXATION_S, share_time
 from analytics.pointer.moments import Moments, changes, cut_into_moments
 from analytics.pointer.patterns import Pattern, Thresholds, classify, page_moved
 from analytics.pointer.screen import describe_views, reading_frames
 from analytics.visit import Visit
-from analytics.visit.scene import Floats, Views, views_at
+from analytics.visit.scene import Views, views_at
 from analytics.visit.wire import CLICK, Rows, Table
 
 # Raise this when results change, so that stored ones are computed again.

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from analytics.arrays import Floats, Mask
 from analytics.jit import kernel
-from analytics.pointer.moments import MOMENT_MS, Flags, Moments, latest
+from analytics.pointer.moments import MOMENT_MS, Moments, latest
 from analytics.pointer.screen import Screens
-from analytics.visit.scene import BOTTOM, LEFT, RIGHT, TOP, Floats, Views
+from analytics.visit.scene import BOTTOM, LEFT, MAX_BLOCKS_ON_SCREEN, RIGHT, TOP, Views
 from analytics.visit.wire import Rows
 
 # The eyes keep to a band across the reading column: high on a fresh page or after scrolling back, and lower
@@ -22,8 +23,8 @@ FIXATION_S = 0.2
 
 def share_time(
     moments: Moments,
-    scrolling: Flags,
-    on_menu: Flags,
+    scrolling: Mask,
+    on_menu: Mask,
     views: Views,
     screens: Screens,
     accounts: Rows,
@@ -64,14 +65,14 @@ def _share(
     pointer_weight: Floats,
     x: Floats,
     y: Floats,
-    on_menu: Flags,
+    on_menu: Mask,
     seconds: Floats,
     accounts: Rows,
     totals: Floats,
 ) -> None:
     pieces, fill, blocks, seen = views.pieces, screens.fill, views.blocks, views.seen
-    most = np.diff(views.starts).max() if len(seen) else 0
-    in_band, on_screen, near, likely = np.zeros(most), np.zeros(most), np.zeros(most), np.zeros(most)
+    room = np.zeros((4, MAX_BLOCKS_ON_SCREEN))
+    in_band, on_screen, near, likely = room[0], room[1], room[2], room[3]
     last_view, last_x, last_y = -1, np.nan, np.nan
     for moment in range(len(seconds)):
         if accounts[moment] < 0:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Mask
 from analytics.jit import kernel
 from analytics.pointer.topics import unit
-from analytics.visit.scene import Floats
 from analytics.visit.wire import Rows
 
 MERGE_WITHIN_DEG = 45
@@ -41,10 +41,14 @@ def merge_interests(matrix: ArrayLike, centres: ArrayLike, radii: ArrayLike) -> 
     sines = np.asarray(radii, np.float64) / np.maximum(np.linalg.norm(spheres, axis=1), 1e-30)
     edge_cosines = np.sqrt(np.maximum(1 - sines**2, 0)) - 1e-12
     rows = rows[np.argsort(rows[:, 3], kind="stable")]
-    merged = _merge(unit(rows[:, :3]), rows[:, 3].copy(), unit(spheres), edge_cosines)
+    rows = np.vstack([rows, np.zeros_like(rows)])  # room for the merged ones
+    directions, weights, totals = unit(rows[:, :3]), rows[:, 3].copy(), rows[:, 3].copy()
+    alive, topics = weights > 0, np.full(len(rows), -1)
+    _merge(directions, weights, totals, alive, topics, unit(spheres), edge_cosines)
+    merged = (values[alive].tolist() for values in (directions, weights, totals, topics))
     areas = [
         Area((x, y, z), weight, total_s, topic)
-        for (x, y, z), weight, total_s, topic in zip(*(values.tolist() for values in merged), strict=True)
+        for (x, y, z), weight, total_s, topic in zip(*merged, strict=True)
     ]
     return sorted(areas, key=lambda area: -area.total_s)
 
@@ -69,19 +73,22 @@ def _dot(first: Floats, row: int, second: Floats, other: int) -> float:
 
 @kernel
 def _merge(
-    given: Floats, given_weights: Floats, axes: Floats, edges: Floats
-) -> tuple[Floats, Floats, Floats, Rows]:
-    """Rows come lightest first, and merged rows are numbered after them.
+    directions: Floats,
+    weights: Floats,
+    totals: Floats,
+    alive: Mask,
+    topics: Rows,
+    axes: Floats,
+    edges: Floats,
+) -> None:
+    """In place. The first half has the rows, lightest first, and the second gets the merged ones.
 
     `lighter` links the rows from the heaviest down. Each row walks that list once, pairing only with lower
     numbers, and a heap holds every row's next pair. So the heaviest untried pair is found without a search.
     """
-    count = len(given)
-    head = 2 * count
-    directions, weights, totals = np.zeros((head, 3)), np.zeros(head), np.zeros(head)
-    directions[:count], weights[:count], totals[:count] = given, given_weights, given_weights
-    alive, topics = np.arange(head) < count, np.full(head, -1)
-    lighter, heavier = np.arange(head + 1) - 1, np.arange(head + 1) + 1
+    head = len(alive)
+    count = head // 2
+    lighter, heavier = np.arange(-1, head), np.arange(1, head + 2)
     lighter[head], heavier[count - 1] = count - 1, head
     pairs = [(0.0, 0, 0)][:0]  # empty, with a type that Numba can tell
 
@@ -108,7 +115,9 @@ def _merge(
             for axis in range(3):
                 directions[new, axis] = totals[row] * directions[row, axis]
                 directions[new, axis] += totals[partner] * directions[partner, axis]
-            directions[new] /= np.sqrt(_dot(directions, new, directions, new))
+            length = np.sqrt(_dot(directions, new, directions, new))
+            for axis in range(3):
+                directions[new, axis] /= length
             topic = _sphere_met(directions, new, axes, edges)
         if topic < 0:
             offer(row, lighter[partner])
@@ -132,6 +141,6 @@ def _merge(
         offer(new, lighter[head])
 
     any_angle = np.full(len(axes), -2.0)
-    for lone in np.flatnonzero(alive & (topics < 0)):
-        topics[lone] = _sphere_met(directions, int(lone), axes, any_angle)
-    return directions[alive], weights[alive], totals[alive], topics[alive]
+    for row in range(count):
+        if alive[row] and topics[row] < 0:
+            topics[row] = _sphere_met(directions, row, axes, any_angle)

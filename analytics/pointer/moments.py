@@ -3,10 +3,9 @@
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Mask
 from analytics.visit import Visit
-from analytics.visit.scene import Floats
 from analytics.visit.wire import (
     CLICK,
     MAX_FRAMES,
@@ -19,18 +18,16 @@ from analytics.visit.wire import (
 
 MOMENT_MS = 50
 
-Flags = NDArray[np.bool_]
-
 
 class Moments(NamedTuple):
     start_ms: Rows
     end_ms: Rows
-    opens: Flags  # the first moment after hidden or unknown time
+    opens: Mask  # the first moment after hidden or unknown time
     x: Floats  # where the pointer last was; NaN until it has been seen since the page came into view
     y: Floats
-    present: Flags  # the pointer has not left or been lifted
-    touching: Flags
-    moved: Flags  # the pointer moved, arrived or clicked
+    present: Mask  # the pointer has not left or been lifted
+    touching: Mask
+    moved: Mask  # the pointer moved, arrived or clicked
     step_px: Floats
     scroll_px: Floats  # downward or rightward if positive
 
@@ -43,18 +40,18 @@ class Moments(NamedTuple):
         """When each moment's page is looked at."""
         return self.end_ms.astype(np.float64) - 1
 
-    def since_ms(self, happened: Flags) -> Floats:
+    def since_ms(self, happened: Mask) -> Floats:
         """How long ago this last happened; infinite if it has not since the page came into view."""
         last = latest(happened | self.opens)
         return np.where(happened[last], self.start_ms - self.start_ms[last], np.inf)
 
 
-def latest(flags: Flags) -> Rows:
+def latest(flags: Mask) -> Rows:
     """For each place, the index of the last flag up to it, or 0."""
     return np.maximum.accumulate(np.arange(len(flags)) * flags)
 
 
-def changes(values: np.ndarray) -> Flags:
+def changes(values: np.ndarray) -> Mask:
     """Where each run of equal values begins."""
     flags = np.ones(len(values), bool)
     flags[1:] = values[1:] != values[:-1]

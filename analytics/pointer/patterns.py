@@ -5,8 +5,8 @@ from enum import IntEnum
 
 import numpy as np
 
-from analytics.pointer.moments import MOMENT_MS, Flags, Moments, changes, latest
-from analytics.visit.scene import Floats
+from analytics.arrays import Floats, Mask
+from analytics.pointer.moments import MOMENT_MS, Moments, changes, latest
 from analytics.visit.wire import Rows
 
 
@@ -71,13 +71,13 @@ def classify(
     return patterns
 
 
-def page_moved(moments: Moments, lead_block: Rows) -> Flags:
+def page_moved(moments: Moments, lead_block: Rows) -> Mask:
     """Scrolling, or another block at the reading line, as when a slide is turned."""
     turned = changes(lead_block) & (np.roll(lead_block, 1) >= 0) & ~moments.opens
     return (moments.scroll_px != 0) | turned
 
 
-def _over_run(begins: Flags, values: Floats) -> Floats:
+def _over_run(begins: Mask, values: Floats) -> Floats:
     """For each moment, the sum of the values over the run that it is in."""
     run = np.cumsum(begins)
     return np.bincount(run, values).astype(np.float64)[run]
@@ -85,7 +85,7 @@ def _over_run(begins: Flags, values: Floats) -> Floats:
 
 def _scroll_patterns(
     moments: Moments,
-    scrolling: Flags,
+    scrolling: Mask,
     lead_block: Rows,
     screen_height: Floats,
     thresholds: Thresholds,
@@ -102,7 +102,7 @@ def _scroll_patterns(
     return patterns
 
 
-def _jumps(moments: Moments, pointing: Flags, pointer_block: Rows, thresholds: Thresholds) -> Flags:
+def _jumps(moments: Moments, pointing: Mask, pointer_block: Rows, thresholds: Thresholds) -> Mask:
     fast = pointing & (moments.step_px > thresholds.jump_px_per_ms * MOMENT_MS)
     begins = changes(fast)
     first, last = np.flatnonzero(begins), np.flatnonzero(np.roll(begins, -1))

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from analytics.arrays import Floats, Mask
 from analytics.jit import kernel
-from analytics.pointer.moments import Flags
 from analytics.visit import Visit
-from analytics.visit.scene import BOTTOM, FROM_X, FROM_Y, LEFT, RIGHT, TO_X, TO_Y, TOP, Floats, Views
+from analytics.visit.scene import BOTTOM, FROM_X, FROM_Y, LEFT, RIGHT, TO_X, TO_Y, TOP, Views
 from analytics.visit.wire import DOCUMENT_FRAME, MAX_FRAMES, Rows, Table
 
 WIDEST_SIDEBAR_PX = 400
@@ -25,7 +25,7 @@ class Screens(NamedTuple):
     length_s: Floats  # how long all of it takes a slow reader
 
 
-def reading_frames(visit: Visit) -> Flags:
+def reading_frames(visit: Visit) -> Mask:
     """For each frame, whether it holds the reading, which may be in a scroller or a fixed pane."""
     boxes = visit.tables[Table.BOXES]
     boxes = boxes[boxes[:, 6] > 0][::-1]
@@ -51,7 +51,7 @@ def reading_frames(visit: Visit) -> Flags:
 
 
 @kernel
-def describe_views(views: Views, reading: Flags, block_words: Floats, block_length_s: Floats) -> Screens:
+def describe_views(views: Views, reading: Mask, block_words: Floats, block_length_s: Floats) -> Screens:
     """`block_words` is infinite for text whose words were not counted."""
     count, pieces = len(views.seen), views.pieces
     fill, lead_block = np.zeros(len(pieces)), np.full(count, -1)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from analytics.visit.scene import Floats
+from analytics.arrays import Floats
 
 # Even identical texts stay apart, or a direction could not name one topic.
 NEAREST_DEG, FARTHEST_DEG = 12, 120

@@ -3,11 +3,11 @@
 import re
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from analytics.arrays import Floats, Mask
 from analytics.pointer.interests import MERGE_WITHIN_DEG
 from analytics.pointer.topics import unit
-from analytics.visit.scene import Floats
 from analytics.visit.wire import Rows
 
 # 600 words a minute. Less time than this on a block is a glance, not a reading.
@@ -19,7 +19,7 @@ MIDDLE_LEVEL = 2
 _SENTENCE_END = re.compile(r"[.!?؟।]+(?:\s|$)|[。！？]")
 
 
-def was_read(dwell_s: ArrayLike, words: ArrayLike) -> NDArray[np.bool_]:
+def was_read(dwell_s: ArrayLike, words: ArrayLike) -> Mask:
     """A figure, which has no words, is taken as ten."""
     counted = np.where(np.asarray(words) > 0, words, 10)
     return np.asarray(dwell_s) >= LEAST_READING_S_PER_WORD * counted
@@ -33,9 +33,7 @@ def text_difficulty(text: str, words: int) -> float:
     return 4.71 * len("".join(text.split())) / words + 0.5 * words / max(sentences, 1)
 
 
-def target_topics(
-    centres: ArrayLike, area_topics: ArrayLike, area_s: ArrayLike
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+def target_topics(centres: ArrayLike, area_topics: ArrayLike, area_s: ArrayLike) -> tuple[Mask, Mask]:
     """For each topic, whether it is one of the reader's own, and whether it is adjacent to one of those."""
     directions = unit(np.asarray(centres, np.float64).reshape(-1, 3))
     seconds = np.asarray(area_s, np.float64)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Mask
 from analytics.gaze.parameters import Stimulus
 
 PASSAGES = {
@@ -46,7 +47,7 @@ class SimulatedTrial:
     understanding: int  # the reader's own rating, 2 to 5
     words: NDArray[np.int64]
     duration_ms: NDArray[np.int64]
-    blink_follows: NDArray[np.bool_]
+    blink_follows: Mask
 
 
 @dataclass(frozen=True)
@@ -145,9 +146,7 @@ def _scan_path(name: str, stimulus: Stimulus, struggle: float, rng: np.random.Ge
     )
 
 
-def _landing_points(
-    words: NDArray[np.int64], boxes: NDArray[np.float64], rng: np.random.Generator
-) -> NDArray[np.float64]:
+def _landing_points(words: NDArray[np.int64], boxes: Floats, rng: np.random.Generator) -> Floats:
     """Where the tracker says that each fixation is, its calibration being a little off."""
     left, top, right, bottom = boxes[words].T
     again = np.append(False, np.diff(words) == 0)
@@ -157,13 +156,13 @@ def _landing_points(
 
 
 def _recording_block(
-    trial: SimulatedTrial, boxes: NDArray[np.float64], start_ms: int, rng: np.random.Generator
+    trial: SimulatedTrial, boxes: Floats, start_ms: int, rng: np.random.Generator
 ) -> tuple[list[str], int]:
     points, pupil = _landing_points(trial.words, boxes, rng), rng.normal(1200, 60)
     lines: list[str] = []
     now_ms = start_ms
 
-    def record(event: str, path: NDArray[np.float64], summary: str) -> None:
+    def record(event: str, path: Floats, summary: str) -> None:
         nonlocal now_ms
         first_ms, now_ms = now_ms, now_ms + STEP_MS * len(path)
         noisy = (path + rng.normal(0, 0.4, path.shape)).tolist()

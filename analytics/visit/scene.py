@@ -8,10 +8,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Mask
 from analytics.jit import kernel
 from analytics.visit.wire import MAX_FRAMES, Rows
-
-Floats = NDArray[np.float64]
 
 # Far above any real screen or block. They bound the work that a forged visit can cause.
 MAX_BLOCKS_ON_SCREEN = 500
@@ -38,7 +37,7 @@ class Geometry(NamedTuple):
     lines: Rows  # rows of one time and element are adjacent
     element_blocks: Rows
     element_rtl: Rows
-    element_is_text: NDArray[np.bool_]
+    element_is_text: Mask
 
 
 class Anchors(NamedTuple):
@@ -49,7 +48,7 @@ class Anchors(NamedTuple):
     x_fraction: Floats  # of the block's box; use these two for figures and tables
     y_fraction: Floats
     frame: Rows  # the frame that held the block, or -1
-    is_blank: NDArray[np.bool_]  # in a text block, but on none of its lines
+    is_blank: Mask  # in a text block, but on none of its lines
 
 
 class Views(NamedTuple):

@@ -6,9 +6,9 @@ from collections.abc import Callable
 import numpy as np
 from scipy.stats import spearmanr
 
+from analytics.arrays import Floats
 from analytics.pointer import analyse_visit, block_dwell
 from analytics.visit import Visit
-from analytics.visit.scene import Floats
 from benchmarks.dwell import baselines
 from benchmarks.dwell.adserp import Trial, read_trial
 from benchmarks.harness import argument_parser, report

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.pointer import Thresholds
 from analytics.pointer.moments import cut_into_moments
 from analytics.visit import Visit
-from analytics.visit.scene import BOTTOM, TOP, Floats, views_at
+from analytics.visit.scene import BOTTOM, TOP, views_at
 
 
 def _under_pointer(visit: Visit, t_ms: Floats, x: Floats, y: Floats, seconds: Floats) -> Floats:

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats
 from analytics.documents.pdf.geometry import Box
 
-Boxes = NDArray[np.float64]
+Boxes = Floats
 
 MAX_CHARACTERS_PER_PAGE = 100_000
 BOLD_FONT = re.compile(rb"bold|black|demi|-medi|cmbx|sfbx", re.IGNORECASE)
@@ -35,7 +35,7 @@ class Characters:
     indices: list[int]
     follows_space: list[bool]
     boxes: Boxes
-    baselines: NDArray[np.float64]
+    baselines: Floats
 
     @property
     def page_box(self) -> Box:
@@ -101,7 +101,7 @@ def upright_text(page: pdfium.PdfPage) -> tuple[pdfium.PdfTextPage, int]:
     return source, turns
 
 
-def is_in_columns(origins: NDArray[np.float64]) -> bool:
+def is_in_columns(origins: Floats) -> bool:
     """As Chinese and Japanese may be."""
     across, up = np.diff(origins, axis=0).T
     return len(origins) > 20 and bool(np.mean((abs(across) < 1) & (up < -1)) > 0.6)

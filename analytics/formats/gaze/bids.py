@@ -7,16 +7,16 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 import numpy as np
 
+from analytics.arrays import Floats, Indices, span_means
 from analytics.errors import InputError
 from analytics.formats.gaze import bids_files, columns
-from analytics.formats.gaze.timeline import Indices, Timeline, whole_trial
+from analytics.formats.gaze.timeline import Timeline, whole_trial
 from analytics.formats.table import Table, open_grid, read_table, table_at
 from analytics.gaze.recording import (
     Blinks,
     Eye,
     EyeSamples,
     Fixations,
-    Floats,
     GazeRecording,
     Saccades,
     Samples,
@@ -193,12 +193,9 @@ def _places(kind: str, gaze: EyeSamples, first: Indices, after: Indices) -> dict
     if kind == "saccade":
         x, y = np.append(gaze.x, np.nan), np.append(gaze.y, np.nan)
         return {"start_x": x[first], "start_y": y[first], "end_x": x[after], "end_y": y[after]}
-
-    def mean(values: Floats) -> Floats:
-        sums, counts = (np.append(0, np.cumsum(v)) for v in (np.nan_to_num(values), np.isfinite(values)))
-        return (sums[after] - sums[first]) / columns.positive(counts[after] - counts[first])
-
-    return {name: mean(values) for name, values in vars(gaze).items()} if kind == "fixation" else {}
+    if kind == "fixation":
+        return {name: span_means(values, first, after) for name, values in vars(gaze).items()}
+    return {}
 
 
 def _on_one_clock(parts: list[Samples]) -> Samples:

@@ -10,10 +10,11 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from analytics.formats.gaze.timeline import Indices, NoGazeError, first_rows, runs, usual_step
+from analytics.arrays import Floats, Indices, Mask, Texts, known_mean, usual_step
+from analytics.formats.gaze.timeline import NoGazeError, first_rows, runs
 from analytics.formats.grid import Row
 from analytics.formats.table import Table, column_key
-from analytics.gaze.recording import Events, EyeSamples, Floats, GazeRecording, Message, Texts
+from analytics.gaze.recording import Events, EyeSamples, GazeRecording, Message
 
 Kind = TypeVar("Kind", bound=Events)
 
@@ -41,7 +42,7 @@ def for_each_person(
     return recordings or [build(table)]
 
 
-def eye_samples(x: Floats, y: Floats, pupil: Floats, valid: NDArray[np.bool_] | bool = True) -> EyeSamples:
+def eye_samples(x: Floats, y: Floats, pupil: Floats, valid: Mask | bool = True) -> EyeSamples:
     seen = valid & np.isfinite(x) & np.isfinite(y)
     return EyeSamples(*(np.where(seen, values, np.nan) for values in (x, y, positive(pupil))))
 
@@ -57,20 +58,14 @@ def first_positive(values: Floats) -> float | None:
 
 def mean_of(*signals: Floats) -> Floats:
     """Sample by sample, of those signals that are not lost."""
-    known = np.isfinite(signals).sum(axis=0)
-    return np.nansum(signals, axis=0) / np.where(known, known, np.nan)
-
-
-def mean_per_group(values: Floats, group: Indices) -> Floats:
-    known = np.bincount(group, np.isfinite(values))
-    return np.bincount(group, np.nan_to_num(values)) / np.where(known, known, np.nan)
+    return known_mean(np.array(signals))
 
 
 def labels(cells: pl.Series) -> Texts:
     return np.array(cells.str.slice(0, MAX_LABEL_LENGTH).to_list(), dtype=str)
 
 
-def is_word(cells: pl.Series, *words: str) -> NDArray[np.bool_]:
+def is_word(cells: pl.Series, *words: str) -> Mask:
     return cells.str.to_lowercase().is_in(words).to_numpy()
 
 

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from analytics.arrays import Floats, Indices, Texts
 from analytics.formats.gaze.columns import for_each_person, is_word, labels, positive
 from analytics.formats.gaze.eyelink_trials import stimulus_among
-from analytics.formats.gaze.timeline import Indices, Timeline, kinds, restarts
+from analytics.formats.gaze.timeline import Timeline, kinds, restarts
 from analytics.formats.table import Grid, Table, find_header, table_at
-from analytics.gaze.recording import Blinks, Fixations, Floats, GazeRecording, Saccades, Texts
+from analytics.gaze.recording import Blinks, Fixations, GazeRecording, Saccades
 
 PARTICIPANT_COLUMNS = ("RECORDING_SESSION_LABEL", "DATA_FILE", "Session_Name_")
 _BUILT_IN = re.compile(

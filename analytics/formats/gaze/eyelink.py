@@ -10,6 +10,7 @@ from statistics import fmean, mode
 
 import numpy as np
 
+from analytics.arrays import Floats, Texts
 from analytics.errors import InputError
 from analytics.formats.content import decode, read_bytes, read_chunks
 from analytics.formats.gaze.columns import positive
@@ -19,14 +20,12 @@ from analytics.formats.gaze.timeline import MAX_TIME_MS
 from analytics.gaze.recording import (
     Blinks,
     Fixations,
-    Floats,
     GazeRecording,
     Message,
     PupilUnit,
     Saccades,
     Samples,
     Screen,
-    Texts,
     Unit,
 )
 

@@ -8,9 +8,10 @@ from typing import get_args
 import numpy as np
 import polars as pl
 
+from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.formats.gaze.timeline import in_time_order
-from analytics.gaze.recording import Eye, EyeSamples, Floats, Samples
+from analytics.gaze.recording import Eye, EyeSamples, Samples
 
 MAX_OTHER_LINES = 5_000_000
 MAX_LINE_BYTES = 2**20

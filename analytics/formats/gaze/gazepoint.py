@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.formats.gaze.columns import eye_samples, labelled_runs, mean_of, messages, positive
-from analytics.formats.gaze.timeline import Indices, Timeline, first_rows, kinds, restarts, runs
+from analytics.formats.gaze.timeline import Timeline, first_rows, kinds, restarts, runs
 from analytics.formats.table import Grid, Table, find_header, table_at
-from analytics.gaze.recording import Blinks, Eye, EyeSamples, Fixations, Floats, GazeRecording, Samples
+from analytics.gaze.recording import Blinks, Eye, EyeSamples, Fixations, GazeRecording, Samples
 
 
 def header_row(grid: Grid) -> int | None:

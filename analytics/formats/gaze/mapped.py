@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from analytics.arrays import Floats, Indices
 from analytics.errors import InputError
 from analytics.formats.gaze.columns import MS_PER_UNIT, eye_samples, for_each_person, one_of
 from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError, propose_mapping
-from analytics.formats.gaze.timeline import Indices, Timeline, kinds, restarts
+from analytics.formats.gaze.timeline import Timeline, kinds, restarts
 from analytics.formats.numbers import is_number
 from analytics.formats.table import (
     Grid,
@@ -18,7 +19,7 @@ from analytics.formats.table import (
     likeliest_header,
     table_at,
 )
-from analytics.gaze.recording import Eye, EyeSamples, Fixations, Floats, GazeRecording
+from analytics.gaze.recording import Eye, EyeSamples, Fixations, GazeRecording
 
 PREVIEW_ROWS = 8
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.errors import InputError
 from analytics.formats.content import sibling
 from analytics.formats.gaze.columns import eye_samples, mean_of, messages
 from analytics.formats.gaze.companions import PUPIL_CORE
 from analytics.formats.gaze.timeline import first_rows, in_time_order, kinds, whole_trial
 from analytics.formats.table import Grid, Table, find_header, open_grid, table_at
-from analytics.gaze.recording import Blinks, Fixations, Floats, GazeRecording, Samples
+from analytics.gaze.recording import Blinks, Fixations, GazeRecording, Samples
 
 FORMAT = "Pupil Core"
 MIN_CONFIDENCE = 0.6  # Pupil Labs' own threshold for usable data

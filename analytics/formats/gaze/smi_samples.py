@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from analytics.arrays import group_means
 from analytics.formats.content import sibling
 from analytics.formats.gaze import columns, smi_events
 from analytics.formats.gaze.timeline import Timeline, first_rows, restarts, runs
@@ -89,7 +90,7 @@ def _events(table: Table, timeline: Timeline, eyes: dict[Eye, EyeSamples]) -> di
         first = first_rows(run)
         last = np.append(first[1:], len(run)) - 1
         start, kind = timeline.t_ms[first], label[first].to_numpy()
-        means = {name: columns.mean_per_group(values, run) for name, values in vars(gaze).items()}
+        means = {name: group_means(values, run) for name, values in vars(gaze).items()}
         ends = {
             "start_x": gaze.x[first],
             "start_y": gaze.y[first],

@@ -1,4 +1,7 @@
-"""Puts a table's rows on one clock and into trials, whether or not its own clock restarts."""
+"""Puts a table's rows on one clock and into trials, whether or not its own clock restarts.
+
+A step backward of over `PAUSE_MS` is a restart, and as long a pause is put in its place.
+"""
 
 from collections.abc import Mapping, Sequence
 
@@ -6,12 +9,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Indices, usual_step
 from analytics.errors import InputError
-from analytics.gaze.recording import Eye, EyeSamples, Floats, Samples, Trial
+from analytics.gaze.recording import PAUSE_MS, Eye, EyeSamples, Samples, Trial
 
-Indices = NDArray[np.intp]
-
-PAUSE_MS = 1000  # put between trials whose clocks restart; a longer step backward is such a restart
 OVERLAP_MS = 20  # by which rounding may let an event run into the next trial
 MAX_TRIALS = 20_000
 MAX_TIME_MS = 1e14
@@ -41,11 +42,6 @@ def restarts(t_ms: Floats, tolerance_ms: float = PAUSE_MS) -> Indices:
 
 def first_rows(numbers: Indices) -> Indices:
     return np.unique(numbers, return_index=True)[1]
-
-
-def usual_step(times: Floats) -> float:
-    steps = np.diff(times)
-    return float(np.median(steps[steps > 0])) if (steps > 0).any() else 0.0
 
 
 class Timeline:

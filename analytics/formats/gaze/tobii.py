@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
+from analytics.arrays import Floats, Indices, Mask, group_means
 from analytics.errors import InputError
 from analytics.formats.gaze import columns
-from analytics.formats.gaze.columns import MS_PER_UNIT, eye_samples, is_word, mean_of, mean_per_group
-from analytics.formats.gaze.timeline import PAUSE_MS, Indices, Timeline, first_rows, kinds, restarts, runs
+from analytics.formats.gaze.columns import MS_PER_UNIT, eye_samples, is_word, mean_of
+from analytics.formats.gaze.timeline import Timeline, first_rows, kinds, restarts, runs
 from analytics.formats.table import Grid, Table, table_at
 from analytics.gaze.recording import (
+    PAUSE_MS,
     Blinks,
     Eye,
     EyeSamples,
     Fixations,
-    Floats,
     GazeRecording,
     Message,
     Saccades,
@@ -71,7 +71,7 @@ def read_export(grid: Grid, header: int, dialect: Dialect) -> list[GazeRecording
     return columns.for_each_person(table, dialect.participant, lambda rows: _recording(rows, dialect))
 
 
-def is_valid(codes: pl.Series) -> NDArray[np.bool_]:
+def is_valid(codes: pl.Series) -> Mask:
     """Tobii's 0 and 1 mean that the eye was found and told from the other; 2 to 4 that it was not."""
     return codes.str.contains(r"(?i)^(valid|[01]([.,]0*)?)?$").to_numpy()
 
@@ -117,7 +117,7 @@ def _event_texts(table: Table, names: Dialect) -> pl.Series:
     return parts.select(pl.concat_str(pl.all(), separator=" ", ignore_nulls=True)).to_series().fill_null("")
 
 
-def _is_sample(table: Table, names: Dialect, event_texts: pl.Series) -> NDArray[np.bool_]:
+def _is_sample(table: Table, names: Dialect, event_texts: pl.Series) -> Mask:
     if table.find(*names.sensor):
         return is_word(table.text(*names.sensor), "eye tracker")
     validity = [table.text(column) for eye in SIDES if (column := table.find(*spelled(names.validity, eye)))]
@@ -159,7 +159,7 @@ def _events(
     found: dict[str, Any] = {}
     if (own := kind == "fixation").any():
         x, y = (_fixation_points(table, names, axis, eyes, event)[own] for axis in "XY")
-        pupil = mean_per_group(mean_of(stated_ms * np.nan, *(eye.pupil for eye in eyes.values())), event)
+        pupil = group_means(mean_of(stated_ms * np.nan, *(eye.pupil for eye in eyes.values())), event)
         found["fixations"] = Fixations.of(start[own], duration_ms=duration[own], x=x, y=y, pupil=pupil[own])
     if (own := kind == "saccade").any():
         # Studio states a saccade's amplitude on the rows of the fixation that it leads to.
@@ -181,7 +181,7 @@ def _fixation_points(
         stated += origin if eyes else np.nan_to_num(origin)
     gaze = mean_of(stated * np.nan, *(getattr(eye, axis.lower()) for eye in eyes.values()))
     points = stated[first_rows(event)]
-    return np.where(np.isnan(points), mean_per_group(gaze, event), points)
+    return np.where(np.isnan(points), group_means(gaze, event), points)
 
 
 def _messages(

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from analytics.gaze.recording import Fixations, Floats
+from analytics.arrays import Floats
+from analytics.gaze.recording import Fixations
 from analytics.gaze.webcam.heat import fixation_heat
 from analytics.gaze.webcam.quality import Quality, judge
 from analytics.gaze.webcam.recording import recording_of_visit

@@ -8,7 +8,8 @@ each cut must explain more than noise would (optimal partitioning).
 import numpy as np
 from numpy.typing import NDArray
 
-from analytics.gaze.recording import Fixations, Floats
+from analytics.arrays import Floats
+from analytics.gaze.recording import Fixations
 from analytics.jit import kernel
 
 MIN_FIXATION_MS = 100

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from analytics.gaze.recording import Fixations, Floats
+from analytics.arrays import Floats
+from analytics.gaze.recording import Fixations
 from analytics.heatmap import CELLS, point_heat
 from analytics.visit import Visit
 

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from analytics.gaze.recording import Blinks, EyeSamples, Floats, GazeRecording, Samples, Screen, Trial
+from analytics.arrays import Floats
+from analytics.gaze.recording import Blinks, EyeSamples, GazeRecording, Samples, Screen, Trial
 from analytics.gaze.webcam.fixations import find_fixations
 from analytics.gaze.webcam.quality import max_error_px
 from analytics.visit import Visit, intervals

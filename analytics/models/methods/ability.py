@@ -6,12 +6,13 @@ from functools import cached_property
 
 import numpy as np
 
+from analytics.arrays import group_means, known_mean
 from analytics.errors import InputError
 from analytics.estimators.mtjl import ReadingAbilityRegressor
 from analytics.evaluation.anova import correlation, screen_indicators
-from analytics.evaluation.missing import group_means, known_mean
-from analytics.evaluation.regression import Learner, estimate_held_out, half_splits, ridge, the_mean
+from analytics.evaluation.baselines import Learner, estimate_held_out, ridge, the_mean
 from analytics.evaluation.significance import shuffled_labels
+from analytics.evaluation.splits import half_splits
 from analytics.gaze.indicators import INDICATORS
 from analytics.models.dataset import Dataset
 from analytics.models.estimates import Estimate

@@ -7,13 +7,11 @@ from itertools import chain
 import numpy as np
 from msgspec.structs import replace
 
+from analytics.arrays import group_means
 from analytics.errors import InputError
 from analytics.estimators.path_features import PathFeatureClassifier
 from analytics.estimators.trajectory_knn import MAX_K, TrajectoryKNN, best_k, class_shares
-from analytics.evaluation.baselines import (
-    majority,
-)
-from analytics.evaluation.missing import group_means
+from analytics.evaluation.baselines import majority
 from analytics.evaluation.significance import shuffled_labels
 from analytics.evaluation.splits import person_folds
 from analytics.models.dataset import MAX_CLASSES, Dataset

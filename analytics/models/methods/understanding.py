@@ -8,9 +8,10 @@ from typing import ClassVar
 import numpy as np
 from sklearn.base import BaseEstimator
 
+from analytics.arrays import group_means, known_mean
 from analytics.estimators.understanding_svr import UnderstandingSVR
-from analytics.evaluation.missing import group_means, known_mean
-from analytics.evaluation.regression import Learner, estimate_held_out, ridge, swapped_labels, the_mean
+from analytics.evaluation.baselines import Learner, estimate_held_out, ridge, the_mean
+from analytics.evaluation.significance import swapped_labels
 from analytics.evaluation.splits import person_folds
 from analytics.gaze.indicators import UNDERSTANDING_FEATURES
 from analytics.models.dataset import Dataset

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from analytics.arrays import group_means, known_mean
 from analytics.estimators.understanding_svr import UnderstandingSVR
 from analytics.evaluation.anova import correlation
-from analytics.evaluation.missing import group_means, known_mean
-from analytics.evaluation.regression import Learner, estimate_held_out
+from analytics.evaluation.baselines import Learner, estimate_held_out
 from analytics.evaluation.splits import person_folds
 from analytics.models.dataset import Dataset
 from analytics.models.features import label_of

@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
+from analytics.arrays import Floats
 from analytics.gaze.heat import fixation_heat
-from analytics.gaze.recording import Floats
 from readsense_site.lab.models import Stimulus
 
 Box = tuple[float, float, float, float]  # left, top, width, height

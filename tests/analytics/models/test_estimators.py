@@ -12,7 +12,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from analytics import estimators
 from analytics.estimators import MTJLRegressor, ReadingAbilityRegressor, TrajectoryKNN, UnderstandingSVR
 from analytics.evaluation.anova import correlation, holm, screen_indicators
-from analytics.evaluation.regression import half_splits
+from analytics.evaluation.splits import half_splits
 from analytics.models.behaviour import page_features
 from analytics.pointer.trajectories import PATH_FEATURES, path_features, resample, visit_trajectory
 from analytics.visit import Visit
