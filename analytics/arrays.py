@@ -15,10 +15,15 @@ def as_floats(name: str, given: ArrayLike) -> Floats:
     """A list, array or data frame's column as a new array, with NaN for None and for masked values."""
     try:
         values = np.asanyarray(given)
+        if values.dtype.kind == "U":  # Python's own texts are quoted plainly in the error
+            values = values.astype(object)
         if values.dtype.kind not in "mM":
             return np.ma.filled(values.astype(np.float64, order="C"), np.nan)
-    except (TypeError, ValueError) as error:
-        raise InputError(f"“{name}” must hold numbers alone, in rows of one length ({error}).") from None
+    except TypeError:
+        raise InputError(f"“{name}” must be a list or array of numbers.") from None
+    except ValueError as error:
+        cause = "rows of unequal length" if "sequence" in str(error) else str(error).rpartition(": ")[2]
+        raise InputError(f"“{name}” must hold numbers, and holds {cause}.") from None
     raise InputError(f"“{name}” must hold numbers, not dates or time spans.")
 
 

@@ -19,9 +19,9 @@ from analytics.documents.limits import (
     TOO_MANY_ELEMENTS,
 )
 from analytics.documents.pdf.conversion import convert_pdf
-from analytics.documents.word import OFFICE_MARKS, word_as_html
+from analytics.documents.word import word_as_html
 from analytics.errors import InputError
-from analytics.formats.content import decode
+from analytics.formats.content import OFFICE_MARKS, decode
 
 
 def convert(

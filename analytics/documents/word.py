@@ -7,9 +7,8 @@ import mammoth
 
 from analytics.documents.limits import TOO_MANY_ELEMENTS
 from analytics.errors import InputError
-from analytics.formats.content import check_zip_methods
+from analytics.formats.content import COMPOUND_FILE_MARK, check_zip_methods
 
-ZIP_MARK, COMPOUND_FILE_MARK = OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 MAX_UNPACKED_BYTES = 300 * 2**20
 MAX_XML_BYTES = 50 * 2**20
 MAX_XML_TAGS = 2_000_000

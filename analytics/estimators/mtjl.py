@@ -42,8 +42,8 @@ class MTJLRegressor(RegressorMixin, BaseEstimator):
         return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        if not (self.alpha >= 0 and self.gamma >= 0):
-            raise InputError("alpha and gamma cannot be negative.")
+        if not (0 <= self.alpha < np.inf and 0 <= self.gamma < np.inf):
+            raise InputError("alpha and gamma must be finite, and cannot be negative.")
         values, scores = validate_data(
             self, X, y, allow_nd=True, dtype=float, y_numeric=True, ensure_all_finite="allow-nan"
         )
@@ -168,6 +168,6 @@ def _balance(apart: np.ndarray, weights: np.ndarray, moved: np.ndarray, multipli
 
 
 def _by_trial(values: np.ndarray) -> np.ndarray:
-    if values.ndim > 3:
-        raise InputError("X must be (people, trials, indicators).")
+    if values.ndim > 3 or not values.size:
+        raise InputError(f"X must be (people, trials, indicators), but has the shape {values.shape}.")
     return values if values.ndim == 3 else values[:, None]

@@ -15,6 +15,8 @@ MAX_BYTES = 2 * 2**30
 CHUNK_BYTES = 4 * 2**20
 # Real recordings shrink up to about 50 times; gzip's own ceiling is 1,032.
 MAX_GZIP_RATIO = 300
+# How Word and Excel files start: a zip, or the container of their older formats.
+ZIP_MARK, COMPOUND_FILE_MARK = OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Python unpacks the other methods without a bound on memory.
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 # The likeliest first: a table of numbers holds too little language to choose by.
@@ -50,6 +52,11 @@ def read_chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
 
 def read_start(path: Path, size: int = 2**16) -> bytes:
     return next(read_chunks(path, size), b"")
+
+
+def as_ascii(start: bytes) -> bytes:
+    """For recognising a format by the keywords at a file's start, which this shows in UTF-16 too."""
+    return start.replace(b"\0", b"").replace(b"\r", b"\n").lstrip(b"\xff\xfe\xef\xbb\xbf")
 
 
 def read_bytes(path: Path) -> bytes:

@@ -10,6 +10,7 @@ from analytics.errors import InputError
 
 MISSING = ["", ".", "-", "--", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "undefined"]
 _OFF_SCALE = 1e100  # As good as infinite: arithmetic on it would overflow
+_TYPOGRAPHIC = dict(zip("−－．，０１２３４５６７８９", "--.,0123456789", strict=True))
 _SPACING = r"[\s'’]"
 _COULD_BE_GROUPED = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"
 _MILLIONS = r"^[-+]?\d{1,3}([.,]\d{3}){2,}$"
@@ -55,7 +56,7 @@ def parse_numbers(cells: pl.Series, table_decimal: str | None, row_numbers: pl.S
 
 
 def _with_decimal_point(cells: pl.Series, table_decimal: str | None) -> pl.Series:
-    cells = cells.str.replace_all(_SPACING, "").str.replace("−", "-", literal=True)
+    cells = cells.str.replace_all(_SPACING, "").str.replace_many(_TYPOGRAPHIC)
     # A column's own fractions outweigh the rest of the table; its millions do not.
     decimal = decimal_mark(cells.filter(~cells.str.contains(_MILLIONS))) or table_decimal
     if decimal is None:

@@ -5,7 +5,7 @@ as the header, which is how a format is recognised.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -16,8 +16,11 @@ import polars as pl
 
 from analytics.arrays import Floats, Mask
 from analytics.errors import InputError
-from analytics.formats.grid import Grid, Row, column_key, open_grid
+from analytics.formats.content import OFFICE_MARKS, decode, read_bytes, read_start
+from analytics.formats.delimited import DelimitedText
+from analytics.formats.grid import Grid, Row, column_key
 from analytics.formats.numbers import decimal_mark, is_number, parse_numbers
+from analytics.formats.workbook import open_sheet
 
 __all__ = ["Grid", "Table", "column_key", "find_header", "open_grid", "read_table", "table_at"]
 
@@ -59,6 +62,14 @@ class Table:
         """The first of these columns, with "" for an empty cell."""
         return self.frame[self.require(*names)].fill_null("")
 
+    def codes(self, *names: str) -> pl.Series:
+        """As `text`, but a code that is typed again in another letter case keeps its first spelling."""
+        key = pl.first().str.normalize("NFKC").str.to_lowercase()
+        cells = self.text(*names)
+        if cells.n_unique() == cells.unique().to_frame().select(key).n_unique():
+            return cells
+        return cells.to_frame().select(pl.first().first().over(key)).to_series()
+
     def numbers(self, *names: str) -> Floats:
         """The first of these columns, with NaN for an empty cell or a mark such as "NA" or "."."""
         return parse_numbers(self.frame[self.require(*names)], self.decimal, self.row_numbers)
@@ -82,15 +93,13 @@ class Table:
         rows = self.row_numbers.filter(mask)
         return Table(self.frame.filter(mask), self.header, self.preamble, rows, self.decimal)
 
-    def groups(self, *columns: str) -> dict[tuple[str, ...], "Table"]:
-        """One table for each combination of values in these columns, in order of first appearance."""
-        if not columns:
-            return {(): self}
-        keys = pl.DataFrame({str(i): self.text(column) for i, column in enumerate(columns)})
-        found = keys.with_row_index().group_by(keys.columns, maintain_order=True).agg("index")
+    def groups(self, column: str) -> dict[str, "Table"]:
+        """One table for each of the column's `codes`, in order of first appearance."""
+        codes = self.codes(column).alias("code").to_frame().with_row_index()
+        found = codes.group_by("code", maintain_order=True).agg("index")
         return {
-            key: Table(self.frame[rows], self.header, self.preamble, self.row_numbers[rows], self.decimal)
-            for key, rows in zip(found.drop("index").iter_rows(), found["index"], strict=True)
+            code: Table(self.frame[rows], self.header, self.preamble, self.row_numbers[rows], self.decimal)
+            for code, rows in zip(found["code"], found["index"], strict=True)
         }
 
 
@@ -100,6 +109,17 @@ def read_table(path: Path | str, is_header: Callable[[Row], bool] | None = None)
     accepted = (index for index, row in enumerate(grid.head) if is_header and is_header(row))
     index = next(accepted, None)
     return table_at(grid, likeliest_header(grid) if index is None else index)
+
+
+def open_grid(path: Path, known_keys: Set[str] = frozenset()) -> Grid:
+    """`known_keys`, of columns to expect, settle the separator where free text holds the other ones."""
+    if read_start(path, 4) in OFFICE_MARKS:
+        grid = open_sheet(path)
+    else:
+        grid = DelimitedText(decode(read_bytes(path)).encode(errors="replace"), known_keys)
+    if not any(map(any, grid.head)):
+        raise InputError("The file is empty.")
+    return grid
 
 
 def find_header(grid: Grid, *signatures: Iterable[str]) -> int | None:

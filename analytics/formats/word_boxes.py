@@ -10,7 +10,7 @@ import numpy as np
 
 from analytics.arrays import Floats
 from analytics.errors import InputError
-from analytics.formats.content import decode, read_bytes, read_start
+from analytics.formats.content import as_ascii, decode, read_bytes, read_start
 from analytics.formats.gaze.mapping import propose_mapping
 from analytics.formats.table import Table, column_key, read_table
 
@@ -37,13 +37,7 @@ class WordBoxes:
 
 
 def is_ias(path: Path) -> bool:
-    return (
-        re.search(
-            _SHAPE.encode(),
-            read_start(path).replace(b"\0", b"").replace(b"\r", b"\n").lstrip(b"\xff\xfe\xef\xbb\xbf"),
-        )
-        is not None
-    )
+    return re.search(_SHAPE.encode(), as_ascii(read_start(path))) is not None
 
 
 def are_box_columns(columns: Collection[str]) -> bool:
@@ -84,10 +78,10 @@ def _listings(table: Table) -> Iterator[tuple[str, WordBoxes]]:
     boxes, words = _edges(table), np.array(table.optional_text(*WORD).to_list(), object)
     stimulus = table.find(*STIMULUS, *TRIAL) or (table.find("word") and table.find("text"))
     reader = propose_mapping(table.columns).participant
-    names, readers = (table.text(column) if column else [""] * len(table) for column in (stimulus, reader))
-    grouped, spellings = defaultdict(list), dict[str, str]()
-    for row, (name, who) in enumerate(zip(names, readers, strict=True)):
-        grouped[spellings.setdefault(name.casefold(), name), who].append(row)
+    names, readers = (table.codes(column) if column else [""] * len(table) for column in (stimulus, reader))
+    grouped = defaultdict(list)
+    for row, key in enumerate(zip(names, readers, strict=True)):
+        grouped[key].append(row)
     for (name, _), rows in grouped.items():
         is_first = (boxes[rows] == boxes[rows[0]]).all(axis=1)
         for listed in np.split(np.array(rows), np.flatnonzero(is_first)[1:]):
@@ -109,7 +103,7 @@ def _from_ias(text: str) -> WordBoxes:
 
 def _edges(table: Table) -> Floats:
     def column(*names: str) -> Floats:
-        return table.numbers(*names, *(f"{name} px" for name in names))
+        return table.complete_numbers(*names, *(f"{name} px" for name in names))
 
     def has(*names: str) -> bool:
         return bool(table.find(*names, *(f"{name} px" for name in names)))
@@ -133,5 +127,5 @@ def _checked(boxes: Floats, words: list[str]) -> WordBoxes:
         raise InputError(f"A stimulus needs from 1 to {MAX_WORDS:,} word boxes.")
     proper = (boxes[:, 2:] >= boxes[:, :2]).all(axis=1)
     if not proper.all():
-        raise InputError(f"Word box {np.argmin(proper) + 1} lacks an edge, or ends before it starts.")
+        raise InputError(f"Word box {np.argmin(proper) + 1} ends before it starts.")
     return WordBoxes(boxes, tuple(words))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import PureWindowsPath
 from typing import Any
 
@@ -41,7 +41,7 @@ class Analysis:
     words: pl.DataFrame
     unavailable: Mapping[str, str]  # the reason for each indicator, or "words", that no trial has
     questions: tuple[Question, ...]
-    readings: tuple[Reading, ...]  # each trial's events and labelled samples, for plots
+    readings: tuple[Reading, ...] = field(repr=False)  # each trial's events and labelled samples, for plots
 
 
 def stimulus_name(trial: Trial) -> str:

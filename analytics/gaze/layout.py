@@ -6,9 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analytics.arrays import Floats, Indices
+from analytics.arrays import Floats, Indices, as_floats
 from analytics.errors import InputError
 from analytics.gaze.parameters import Direction
+
+MANY_COLUMNS = 3
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Layout:
 
     @classmethod
     def of(cls, word_boxes: ArrayLike) -> Self:
-        boxes = np.asarray(word_boxes, dtype=float)
+        boxes = as_floats("word_boxes", word_boxes)
         if boxes.ndim != 2 or boxes.shape[1] != 4 or not len(boxes):
             raise InputError("Word boxes must be one or more rows of left, top, right and bottom.")
         left, top, right, bottom = boxes.T
@@ -42,6 +44,12 @@ class Layout:
         """The way that words follow each other along a line, or None if no line has two."""
         votes = np.sign(np.diff(self.boxes[:, 0]))[np.diff(self.line_of_word) == 0].sum()
         return None if votes == 0 else "ltr" if votes > 0 else "rtl"
+
+    @property
+    def is_scrambled(self) -> bool:
+        """Whether lines often lie above the one before. In reading order, only a new column does."""
+        up = np.count_nonzero(np.diff(self.middle_y) < 0)
+        return bool(up > MANY_COLUMNS and 4 * up > len(self.middle_y))
 
     @property
     def spacing(self) -> float:

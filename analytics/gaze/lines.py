@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analytics.arrays import Floats, Indices
+from analytics.arrays import Floats, Indices, as_floats
 from analytics.errors import InputError
 from analytics.gaze.drift import Drift, Filter, change_line, filter_for, log_density, observe, predict, wander
 from analytics.gaze.layout import Layout
@@ -19,6 +19,7 @@ from analytics.jit import kernel
 
 STRAY = -1
 MAX_DRIFT = 2.5
+LONGEST_FIXATION_S = 5
 BEAM, BEAM_PER_LINE = 16, 3
 BEAM_DEPTH = 25.0  # in log likelihood, below the best path
 
@@ -65,18 +66,18 @@ def assign_lines(x: ArrayLike, y: ArrayLike, duration_ms: ArrayLike, word_boxes:
     Fixations are in order of time. Boxes are rows of left, top, right and bottom in reading order, which
     also tells the direction of reading.
     """
-    return lines_in(Layout.of(word_boxes), x, y, duration_ms)
+    layout, durations = Layout.of(word_boxes), as_floats("duration_ms", duration_ms)
+    if layout.is_scrambled:
+        raise InputError(
+            "The word boxes keep returning to lines that they have left. Put them in reading order."
+        )
+    if ((durations % 1 > 0) & (durations < LONGEST_FIXATION_S)).sum() > durations.size / 2:
+        raise InputError("The durations look like seconds. Give them in milliseconds.")
+    return lines_in(layout, x, y, durations)
 
 
-def lines_in(
-    layout: Layout,
-    x: ArrayLike,
-    y: ArrayLike,
-    duration_ms: ArrayLike,
-    drift: Drift | None = None,
-    habits: Habits | None = None,
-) -> Indices:
-    xs, ys, durations = (np.asarray(values, dtype=float) for values in (x, y, duration_ms))
+def lines_in(layout: Layout, x: ArrayLike, y: ArrayLike, duration_ms: ArrayLike) -> Indices:
+    xs, ys, durations = as_floats("x", x), as_floats("y", y), as_floats("duration_ms", duration_ms)
     if xs.ndim != 1 or not xs.shape == ys.shape == durations.shape:
         raise InputError("x, y and durations must be flat arrays of one length.")
     origin, end = layout.left.min(), layout.right.max()
@@ -92,10 +93,10 @@ def lines_in(
         & (height > text.y.min() - MAX_DRIFT)
         & (height < text.y.max() + MAX_DRIFT)
     )
-    model = filter_for(along[near], drift or Drift())
+    model = filter_for(along[near], Drift())
     known_ms = np.nan_to_num(durations[near], nan=200).clip(1)
     lines = np.full(len(xs), STRAY)
-    lines[near] = _search(along[near], height[near], known_ms, text, model, habits or Habits())
+    lines[near] = _search(along[near], height[near], known_ms, text, model, Habits())
     return lines
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from analytics.errors import InputError
 from analytics.gaze.recording import Screen
+from analytics.stored import Stored
 
 Detector = Literal["auto", "adaptive", "ivt", "idt", "device"]
 Direction = Literal["ltr", "rtl"]
@@ -35,7 +36,7 @@ class Thresholds(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
         _check_positive(msgspec.structs.asdict(self))
 
 
-class Parameters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Parameters(Stored, frozen=True):
     """Anything left unset is taken from the file."""
 
     # "auto" is the adaptive detector, or the device's events where the samples cannot be turned into degrees.
@@ -56,15 +57,9 @@ class Parameters(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             if getattr(self, name) not in (*get_args(choices), *[None] * (name == "direction")):
                 raise InputError(f"{name} must be one of {', '.join(get_args(choices))}.")
 
-    def to_json(self) -> dict[str, Any]:
-        return msgspec.to_builtins(self)
-
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        try:
-            parameters = msgspec.convert(stored, cls)
-        except msgspec.ValidationError as error:
-            raise InputError(f"These analysis parameters cannot be used: {error}") from error
+        parameters = super().from_json(stored)
         if unknown := set(stored.get("screen", ())) - set(vars(parameters.screen)):
             raise InputError(f"A screen has no setting “{min(unknown)}”.")
         return parameters

@@ -162,8 +162,8 @@ class GazeRecording:
     fixations: Fixations | None = None
     saccades: Saccades | None = None
     blinks: Blinks | None = None
-    trials: tuple[Trial, ...] = ()
-    messages: tuple[Message, ...] = ()
+    trials: tuple[Trial, ...] = field(default=(), repr=False)
+    messages: tuple[Message, ...] = field(default=(), repr=False)
     participant: str = ""
     screen: Screen = Screen()
     device_class: DeviceClass = "lab"

@@ -15,12 +15,14 @@ from analytics.gaze.parameters import Parameters, Stimulus
 from analytics.gaze.recording import GazeRecording
 
 
-def indicator_table(paths: Iterable[Path | str], parameters: Parameters | None = None) -> pl.DataFrame:
+def indicator_table(
+    paths: Iterable[Path | str] | Path | str, parameters: Parameters | None = None
+) -> pl.DataFrame:
     """One row for each trial of each person in the files. An empty cell's reason is in `unavailable`.
 
     Word boxes come from the .ias files that a recording names: those among `paths`, else those on disk.
     """
-    files = [Path(path) for path in paths]
+    files = [Path(path) for path in ([paths] if isinstance(paths, str | Path) else paths)]
     box_files = [path for path in files if path.suffix.lower() == ".ias" and is_ias(path)]
     parts = []
     for path in (path for path in files if path not in box_files):

@@ -1,6 +1,5 @@
 """What every model learns from and is applied to: a row for each trial, text or page of each person."""
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
@@ -9,6 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import as_floats
 from analytics.errors import InputError
 from analytics.gaze.indicators import MEASURES
 from analytics.nirs.acquisition import Acquisition
@@ -45,18 +45,20 @@ class Dataset:
         device: str = "lab",
         source: str = "",
     ) -> None:
-        self.people = np.array([str(person) for person in people], object)
-        if len(self) > MAX_ROWS or len(features or ()) > MAX_FEATURES:
+        self.people, columns = np.array([_name(person) for person in people], object), _columns(features)
+        if "" in self.people:
+            raise InputError(f"Row {self.people.tolist().index('') + 1} names no person.")
+        if len(self) > MAX_ROWS or len(columns) > MAX_FEATURES:
             raise InputError(f"A model takes at most {MAX_ROWS:,} rows and {MAX_FEATURES} features.")
         self.positions = _occurrences(self.people)
         names = self.positions if trials is None else trials
-        self.texts = self._column("trials", [str(name) for name in names], object)
+        self.texts = self._column("trials", [_name(name) for name in names], object)
         repeats = _occurrences(zip(self.people, self.texts, strict=True))
         # A second reading of a text is a trial of its own.
         self.trials = np.array(
             [text if n == 1 else f"{text} ({n})" for text, n in zip(self.texts, repeats, strict=True)], object
         )
-        self.features = {name: self._numbers(name, values) for name, values in (features or {}).items()}
+        self.features = {name: self._numbers(name, values) for name, values in columns.items()}
         self.trajectories = None if trajectories is None else self._paths(trajectories)
         self.labels = self._labels([None] * len(self) if labels is None else labels)
         if durations_s is None and self.trajectories is not None:
@@ -72,8 +74,8 @@ class Dataset:
 
     @classmethod
     def from_rows(cls, rows: Iterable[Mapping[str, Any]], device: str = "lab", source: str = "") -> Self:
-        """From the rows of a gaze analysis's `trials` table."""
-        rows = list(rows)
+        """From a gaze analysis's `trials` table, or from its rows."""
+        rows = rows.to_dicts() if hasattr(rows, "to_dicts") else list(rows)
         return cls(
             [row["participant"] for row in rows],
             [row.get("stimulus") or row["trial"] for row in rows],
@@ -125,8 +127,7 @@ class Dataset:
 
     def label_classes(self) -> np.ndarray:
         """As text, in which 1, 1.0 and "1" are one class."""
-        whole = (int(v) if isinstance(v, float) and v.is_integer() else v for v in self.labels)
-        return np.array([str(value) for value in whole], object)
+        return np.array([_name(label) for label in self.labels], object)
 
     @property
     def labelled(self) -> np.ndarray:
@@ -138,7 +139,7 @@ class Dataset:
         return changed
 
     def _look_up(self, values: Values) -> list[Any]:
-        known = {tuple(map(str, k)) if isinstance(k, tuple) else str(k): v for k, v in values.items()}
+        known = {tuple(map(_name, k)) if isinstance(k, tuple) else _name(k): v for k, v in values.items()}
         return [
             known.get((person, trial), known.get((person, text), known.get(person)))
             for person, trial, text in zip(self.people, self.trials, self.texts, strict=True)
@@ -151,15 +152,10 @@ class Dataset:
         return column
 
     def _labels(self, labels: Iterable[Any]) -> np.ndarray:
-        given = (None if v == "" or (isinstance(v, float) and math.isnan(v)) else v for v in labels)
-        return self._column("labels", list(given), object)
+        return self._column("labels", [label if _name(label) else None for label in labels], object)
 
     def _numbers(self, name: str, values: Any) -> np.ndarray:
-        try:
-            numbers = np.full(len(self), np.nan) if values is None else np.array(values, float)
-        except (TypeError, ValueError) as error:
-            found = str(error).rpartition(": ")[2]
-            raise InputError(f"“{name}” must hold numbers, and holds {found}.") from None
+        numbers = np.full(len(self), np.nan) if values is None else as_floats(name, values)
         return self._column(name, np.where(np.isinf(numbers), np.nan, numbers), float)
 
     def _paths(self, trajectories: ArrayLike) -> np.ndarray:
@@ -171,6 +167,21 @@ class Dataset:
         if paths.shape != shape or not np.isfinite(paths).all():
             raise InputError(f"Each row needs a trajectory of {POINTS} points, as `resample` gives it.")
         return paths
+
+
+def _name(value: Any) -> str:
+    """Empty for a missing value. A data frame turns a column of 1, 2 and a gap into 1.0, 2.0 and NaN."""
+    if isinstance(value, str):
+        return str(value)
+    if isinstance(value, float | np.floating) and value.is_integer():
+        return str(int(value))
+    return "" if str(value) in ("None", "nan", "<NA>") else str(value)
+
+
+def _columns(features: Any) -> dict[str, Any]:
+    """Of a mapping, or of a pandas or Polars data frame."""
+    names = () if features is None else getattr(features, "columns", features)
+    return {name: features[name] for name in names}
 
 
 def _occurrences(keys: Iterable[Any]) -> np.ndarray:

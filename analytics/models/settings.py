@@ -1,13 +1,11 @@
 """What a user can choose when training. Each kind of model reads some of it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import fields
-from typing import Any, Self
-
-import msgspec
 
 from analytics.errors import InputError
 from analytics.nirs.settings import SearchSettings
+from analytics.stored import Stored
 
 LABELS = {
     "features": "Features",
@@ -40,7 +38,7 @@ RANGES = {
 FEWEST_SHUFFLES = 100  # with fewer, p cannot fall below 0.01
 
 
-class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Settings(Stored, frozen=True):
     features: tuple[str, ...] = ()  # none means the kind's own
     align_by_position: bool = False
     max_trials: int | None = None
@@ -71,13 +69,3 @@ class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     def search(self) -> SearchSettings:
         """Those of the fNIRS search."""
         return SearchSettings(**{field.name: getattr(self, field.name) for field in fields(SearchSettings)})
-
-    def to_json(self) -> dict[str, Any]:
-        return msgspec.json.decode(msgspec.json.encode(self))
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        try:
-            return msgspec.convert(stored, cls)
-        except msgspec.ValidationError as error:
-            raise InputError(f"These settings cannot be used: {error}") from error

@@ -1,10 +1,8 @@
 """Datasets and labels from users' tables, as `analytics.formats.table.read_table` opens them."""
 
 import re
-from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any
 
-import msgspec
 import numpy as np
 
 from analytics.errors import InputError
@@ -13,6 +11,7 @@ from analytics.formats.table import Table, column_key
 from analytics.gaze.indicators import MEASURES
 from analytics.models.dataset import MAX_CLASSES, Dataset
 from analytics.pointer.trajectories import resample
+from analytics.stored import Stored
 
 PERSON = (
     "participant|participant id|participant code|person|subject|subject id|subj|student|student id|reader|"
@@ -31,7 +30,7 @@ _OWN_NAMES = {column_key(measure.name): measure.name for measure in MEASURES} | 
 }
 
 
-class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+class Columns(Stored, frozen=True):
     """What each column of a table of features is. Without `trial`, a person's rows are numbered from 1."""
 
     person: str = ""
@@ -40,16 +39,6 @@ class Columns(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     features: tuple[str, ...] = ()
     duration: str | None = None  # in ms if its name ends so; the unit makes no difference to a result
     correct: str | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return msgspec.json.decode(msgspec.json.encode(self))
-
-    @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> Self:
-        try:
-            return msgspec.convert(stored, cls)
-        except msgspec.ValidationError as error:
-            raise InputError(f"These columns cannot be used: {error}") from error
 
 
 def propose_columns(table: Table) -> Columns:
@@ -140,7 +129,7 @@ def read_labels(table: Table, person: str, label: str, trial: str | None = None)
 
 
 def _names(table: Table, column: str) -> list[str]:
-    names = table.text(column).to_list()
+    names = table.codes(column).to_list()
     if "" in names:
         raise InputError(f"Row {table.row_numbers[names.index('')]} has no value in column “{column}”.")
     return names

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -27,9 +28,9 @@ class Haemoglobin(Mapping[str, np.ndarray]):
     preprocessing: dict[str, Any] = field(default_factory=dict)  # the arguments of `haemoglobin`
 
     def __getitem__(self, name: str) -> np.ndarray:
-        pair, _, chromophore = name.rpartition(" ")
+        pair, _, chromophore = str(name).rpartition(" ")
         if pair not in self.pairs or chromophore not in CHROMOPHORES:
-            raise KeyError(name)
+            raise KeyError(f"There is no signal {name!r}. They have names such as {next(iter(self))!r}.")
         return self.micromolar[self.pairs.index(pair), CHROMOPHORES.index(chromophore)]
 
     def __iter__(self) -> Iterator[str]:
@@ -52,8 +53,10 @@ def haemoglobin(
 
     A recording that holds concentrations already is not converted again. Missing samples stay missing.
     """
-    if not (ppf > 0 and unknown_distance_mm > 0):
-        raise InputError("The pathlength factor and the distance must be above zero.")
+    if not isinstance(recording, NirsRecording):
+        raise InputError("`haemoglobin` takes a recording, as `analytics.formats.read_nirs` gives it.")
+    if not all(isinstance(value, Real) and 0 < value < np.inf for value in (ppf, unknown_distance_mm)):
+        raise InputError("The pathlength factor and the distance must each be one number above zero.")
     series = recording.values if recording.wavelengths_nm is None else optical_density(recording)
     if motion_correction:
         series = correct_motion(series, recording.rate_hz)

@@ -1,10 +1,12 @@
 """Splitting signals into intrinsic mode functions (IMFs), fastest oscillation first."""
 
 from functools import lru_cache
+from numbers import Integral
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import as_floats
 from analytics.errors import InputError
 
 METHODS = {
@@ -40,9 +42,11 @@ def iceemdan(
     if noise is None:
         modes = _seeded_noise_modes(seed, realisations, length, n_imfs)
     else:
-        noise = _checked(noise, n_imfs)
+        noise = as_floats("noise", noise)
         if noise.ndim != 2 or noise.shape[1] != length or not len(noise):
             raise InputError(f"The noise must have the shape (realisations, {length}), not {noise.shape}.")
+        if not np.isfinite(noise).all():
+            raise InputError("The noise has missing or infinite values.")
         modes = _scaled_noise_modes(noise, n_imfs)
     result = np.zeros((*signals.shape[:-1], n_imfs + 1, length))
     for signal, imfs in zip(signals.reshape(-1, length), result.reshape(-1, n_imfs + 1, length), strict=True):
@@ -92,14 +96,16 @@ def _with_pyemd(signal: np.ndarray, method: str, n_imfs: int, seed: int) -> np.n
 
 
 def _checked(signals: ArrayLike, n_imfs: int) -> np.ndarray:
-    signals = np.ascontiguousarray(signals, dtype=float)
-    if n_imfs < 1:
-        raise InputError("Ask for at least one IMF.")
-    if signals.shape[-1] < MIN_SAMPLES:
-        raise InputError(f"A signal needs at least {MIN_SAMPLES} samples to be decomposed.")
-    if not np.isfinite(signals).all():
+    values = as_floats("signals", signals)
+    if not (isinstance(n_imfs, Integral) and n_imfs >= 1):
+        raise InputError("Ask for a whole number of IMFs, and at least one IMF.")
+    if not values.ndim or values.shape[-1] < MIN_SAMPLES:
+        raise InputError(
+            f"A signal needs at least {MIN_SAMPLES} samples on the last axis. The shape is {values.shape}."
+        )
+    if not np.isfinite(values).all():
         raise InputError("A signal with missing or infinite values cannot be decomposed.")
-    return signals
+    return values
 
 
 @lru_cache(maxsize=2)

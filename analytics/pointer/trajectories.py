@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import as_floats
 from analytics.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,10 +31,7 @@ PATH_FEATURES = {
 
 def resample(t_ms: ArrayLike, x: ArrayLike, y: ArrayLike, screen: ArrayLike = (1, 1)) -> np.ndarray:
     """(101, 3): seconds from the start, and x and y in screen widths and heights, at even steps of time."""
-    try:
-        samples = np.array([t_ms, x, y], float).T
-    except ValueError:
-        raise InputError("A trajectory's times, x and y must be numbers, and equally many.") from None
+    samples = as_floats("t_ms, x and y", [t_ms, x, y]).T
     size = np.asarray(screen, float)
     if size.shape[-1:] != (2,) or not (size > 0).all():
         raise InputError("A screen's width and height must be above zero.")

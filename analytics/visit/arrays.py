@@ -1,8 +1,11 @@
 """Turns a researcher's own cursor log into wire tables."""
 
+from numbers import Real
+
 import numpy as np
 from numpy.typing import ArrayLike
 
+from analytics.arrays import as_floats
 from analytics.errors import InputError
 from analytics.visit.wire import COLUMNS, DOCUMENT_FRAME, MAX_BLOCKS, MAX_VALUE, MAX_VISIT_MS, Rows, Table
 
@@ -10,8 +13,8 @@ from analytics.visit.wire import COLUMNS, DOCUMENT_FRAME, MAX_BLOCKS, MAX_VALUE,
 def tables_from_arrays(
     pointer: ArrayLike, scroll: ArrayLike, boxes: ArrayLike, viewport: ArrayLike, duration_ms: float
 ) -> dict[Table, Rows]:
-    if not 0 <= duration_ms <= MAX_VISIT_MS:
-        raise InputError(f"duration_ms must lie between 0 and {MAX_VISIT_MS:,}, but is {duration_ms}.")
+    if not (isinstance(duration_ms, Real) and 0 <= duration_ms <= MAX_VISIT_MS):
+        raise InputError(f"duration_ms must lie between 0 and {MAX_VISIT_MS:,}, but is {duration_ms!r}.")
     moves = _timed("pointer", _rows("pointer", pointer, "ms", "x", "y"), duration_ms)
     offsets = _timed("scroll", _rows("scroll", scroll, "ms", "offset"), duration_ms)
     corners = _rows("boxes", boxes, "left", "top", "right", "bottom")
@@ -39,10 +42,7 @@ def _columns(*columns: ArrayLike) -> Rows:
 
 
 def _numbers(name: str, given: ArrayLike) -> Rows:
-    try:
-        values = np.asarray(given, np.float64)
-    except (TypeError, ValueError):
-        raise InputError(f"{name} must be an array of numbers.") from None
+    values = as_floats(name, given)
     if not np.isfinite(values).all():
         raise InputError(f"{name} holds NaN or infinity: leave those rows out.")
     if (np.abs(values) > MAX_VALUE // 2).any():
@@ -50,8 +50,8 @@ def _numbers(name: str, given: ArrayLike) -> Rows:
     return np.rint(values).astype(np.int64)
 
 
-def _rows(name: str, given: ArrayLike, *columns: str) -> Rows:
-    rows = _numbers(name, given)
+def _rows(name: str, given: ArrayLike | None, *columns: str) -> Rows:
+    rows = _numbers(name, [] if given is None else given)
     if rows.size == 0:
         return rows.reshape(0, len(columns))
     if rows.ndim != 2 or rows.shape[1] != len(columns):

@@ -88,7 +88,7 @@ def _read(upload: Upload, path: Path) -> tuple[Kind, Sequence[Found] | Material]
 
 
 def _recognise_and_read(path: Path) -> tuple[Kind, Sequence[Found] | Material]:
-    from analytics.formats.grid import reusing_workbooks  # Polars would slow the web process's start
+    from analytics.formats.workbook import reusing_workbooks  # Polars would slow the web process
 
     with reusing_workbooks():
         kind = next((kind for kind in all_kinds().values() if kind.recognises(path)), fallback_kind())

@@ -33,7 +33,7 @@ def for_each_person(
     """A recording per code in the first of these columns that exists. People with no gaze are left out."""
     column = table.find(*names)
     recordings = []
-    for (code,), rows in table.groups(column).items() if column else ():
+    for code, rows in table.groups(column).items() if column else ():
         with suppress(NoGazeError):
             recording = build(rows)
             recordings.append(

@@ -12,7 +12,7 @@ import numpy as np
 
 from analytics.arrays import Floats, Texts
 from analytics.errors import InputError
-from analytics.formats.content import decode, read_bytes, read_chunks
+from analytics.formats.content import as_ascii, decode, read_bytes, read_chunks
 from analytics.formats.gaze.columns import positive
 from analytics.formats.gaze.eyelink_samples import OFF_SCALE, SampleParser
 from analytics.formats.gaze.eyelink_trials import Span, find_trials
@@ -39,7 +39,7 @@ PUPIL_UNITS: dict[str, PupilUnit] = {"AREA": "area", "DIAMETER": "diameter"}
 EVENT_SIZES = {"EFIX": (6, 2), "ESACC": (9, 4), "EBLINK": (3, 0)}
 
 _ASC = re.compile(
-    rb"(?:^|[\r\n])(\*\* (CONVERTED FROM|TYPE: EDF)|MSG[ \t]+[\d.]+[ \t]|EFIX [LR] +\d"
+    rb"(?:^|\n)(\*\* (CONVERTED FROM|TYPE: EDF)|MSG[ \t]+[\d.]+[ \t]|EFIX [LR] +\d"
     rb"|START[ \t]+[\d.]+[ \t]+(LEFT|RIGHT))"
 )
 _OFFSET = re.compile(r"([-+]?\d{1,6})\s+(\S.*)")
@@ -52,8 +52,7 @@ def is_edf(start: bytes) -> bool:
 
 
 def is_asc(start: bytes) -> bool:
-    # Without the NULs and byte-order mark of UTF-16, which some editors save.
-    return _ASC.search(start.replace(b"\0", b"").lstrip(b"\xff\xfe\xef\xbb\xbf")) is not None
+    return _ASC.search(as_ascii(start)) is not None
 
 
 def read(path: Path) -> GazeRecording:

@@ -70,7 +70,9 @@ def _read(path: Path, mapping: ColumnMapping | None) -> list[GazeRecording]:
     if bids.is_bids(path):
         return [bids.read(path)]
     if path.suffix == ".json" or bids_files.has_suffix(path, "physioevents", "tsv"):
-        raise InputError("This file is not a recording. A BIDS sidecar goes with its _physio.tsv.gz file.")
+        raise InputError(
+            "This file is not a recording. If it is a BIDS sidecar, give its _physio.tsv.gz file."
+        )
     grid = open_grid(path)
     for reader in TABLE_READERS:
         if (header := reader.header_row(grid)) is not None:

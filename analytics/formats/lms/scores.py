@@ -47,7 +47,7 @@ def holds_scores(table: Table, column: str) -> bool:
     """Whether most of what is written in a column is numbers, marks or letter grades, and not dates."""
     cells = _bare(table, column)
     cells = cells.filter(~cells.str.to_lowercase().is_in(_BLANKS))
-    plain = cells.str.contains(r"^[-+−]?(\d{0,4}|\d[.,\s'’]\d{3})([.,]\d+)?$|^[A-F][-+]?$")
+    plain = cells.str.contains(r"^[-+−]?(\d{0,4}|\d[.,\s'’]\d{3})([.,]\d+)?([eE][-+]?\d\d?)?$|^[A-F][-+]?$")
     return 2 * (plain | cells.str.to_lowercase().is_in(list(_MARKS))).sum() > len(cells)
 
 

@@ -1,14 +1,10 @@
 """Readers for fNIRS recordings. The format is recognised from the content."""
 
 import re
-from collections import Counter
 from pathlib import Path
-from typing import Any
-
-import numpy as np
 
 from analytics.errors import InputError
-from analytics.formats.content import read_start
+from analytics.formats.content import OFFICE_MARKS, as_ascii, read_start
 from analytics.formats.nirs.mapping import MappingNeeded, TableMapping, is_haemoglobin_header
 from analytics.formats.nirs.matlab import MATLAB_SIGNATURE, load_matlab
 from analytics.formats.nirs.nirx_files import nirx_bundles, nirx_groups
@@ -17,7 +13,6 @@ from analytics.nirs.recording import NirsRecording
 __all__ = [
     "MappingNeeded",
     "TableMapping",
-    "describe_nirs",
     "is_nirs",
     "nirx_groups",
     "read_nirs",
@@ -25,7 +20,6 @@ __all__ = [
 ]
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
-WORKBOOK_STARTS = (b"PK", b"\xd0\xcf")
 # What the libraries under the readers raise on a damaged file.
 DAMAGE = (OSError, ValueError, LookupError, TypeError, AttributeError, ArithmeticError, RuntimeError)
 
@@ -63,32 +57,15 @@ def is_nirs(path: Path | str) -> bool:
         start = read_start(path)
         if start.startswith((HDF5_SIGNATURE, MATLAB_SIGNATURE)) or nirx_bundles(path):
             return True
-        # Spares other large tables from being decoded. Without its NULs, UTF-16 reads as ASCII.
-        if not (start.startswith(WORKBOOK_STARTS) or re.search(rb"(?i)hb|oxy", start.replace(b"\0", b""))):
+        # Spares other large tables from being decoded.
+        if not (start.startswith(OFFICE_MARKS) or re.search(rb"(?i)hb|oxy", as_ascii(start))):
             return False
+
         from analytics.formats.table import open_grid
 
         return any(map(is_haemoglobin_header, open_grid(path).head))
     except DAMAGE:
         return False
-
-
-def describe_nirs(recording: NirsRecording) -> dict[str, Any]:
-    known_mm = recording.distance_mm[np.isfinite(recording.distance_mm)]
-    wavelengths_nm = recording.wavelengths_nm
-    return {
-        "kind": "nirs",
-        "format": recording.format,
-        "measure": recording.measure,
-        "samples": recording.samples,
-        "rate_hz": recording.rate_hz,
-        "duration_s": recording.duration_s,
-        "pairs": len(recording.pairs),
-        "distance_mm": [float(known_mm.min()), float(known_mm.max())] if known_mm.size else None,
-        "wavelengths_nm": [] if wavelengths_nm is None else np.unique(wavelengths_nm).tolist(),
-        "markers": dict(sorted(Counter(marker.name for marker in recording.markers).items())),
-        "notes": list(recording.notes),
-    }
 
 
 def _read(path: Path, mapping: TableMapping | None, trust_names: bool) -> list[NirsRecording]:

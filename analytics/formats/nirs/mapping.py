@@ -22,7 +22,9 @@ _UNIT_WORDS = {
     "mM": r"mM|mmol(?:/L)?",
     "M": r"M|mol/L|molar",
 }
-_UNIT = re.compile(rf"[(\[_ ](?:{'|'.join(f'({words})' for words in _UNIT_WORDS.values())})[)\]]?$", re.I)
+_UNIT = re.compile(
+    rf"[(\[（［_ ](?:{'|'.join(f'({words})' for words in _UNIT_WORDS.values())})[)\]）］]?$", re.I
+)
 _TIME = re.compile(r"(?:time(?:stamp)?|t|seconds)[\W_]*(s|secs?|seconds|ms|msec)?\W*", re.IGNORECASE)
 _MARKERS = re.compile(r"(?:mark(?:er)?|event|trigger|stim(?:ulus)?)s?", re.IGNORECASE)
 _PARTICIPANT = re.compile(r"(?:participant|subject)(?:[\W_]?(?:id|code))?", re.IGNORECASE)

@@ -8,7 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from analytics.errors import InputError
-from analytics.formats.content import CHUNK_BYTES, MAX_GZIP_RATIO, check_zip_methods, read_bytes, read_start
+from analytics.formats.content import (
+    CHUNK_BYTES,
+    MAX_GZIP_RATIO,
+    ZIP_MARK,
+    check_zip_methods,
+    read_bytes,
+    read_start,
+)
 
 MAX_PART_BYTES = 2**30
 # Aurora also writes the recording as these, which are complete by themselves.
@@ -57,7 +64,7 @@ def nirx_bundles(path: Path) -> list[NirxBundle]:
     """The recordings in a folder or zip, or the one that a file is a part of."""
     if path.is_dir():
         return _in_folder(path, "*") or _in_folder(path, "*/*")
-    if read_start(path, 4) == b"PK\x03\x04" and (bundles := _in_zip(path)):
+    if read_start(path, 4) == ZIP_MARK and (bundles := _in_zip(path)):
         return bundles
     if path.name.lower().endswith(PART_ENDINGS) and not path.name.lower().endswith(TWIN_SUFFIXES):
         return [bundle for bundle in _in_folder(path.parent, "*") if path.name in bundle.names]

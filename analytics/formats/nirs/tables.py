@@ -51,7 +51,7 @@ def open_columns(path: Path) -> Columns:
     else:
         table = table_at(grid, row)
     proposal = propose_mapping(table.columns)
-    return Columns("table", table.columns, table.numbers, lambda name: table.text(name).to_numpy(), proposal)
+    return Columns("table", table.columns, table.numbers, lambda name: table.codes(name).to_numpy(), proposal)
 
 
 def read_columns(columns: Columns, given: TableMapping | None) -> list[NirsRecording]:

@@ -159,3 +159,8 @@ def test_a_damaged_file_is_read_whole_or_refused(tmp_path_factory, name, edits):
         json.dumps(found.describe(), allow_nan=False)
         rows = [row for student in found.students for row in student.attempts or [student.scores] if row]
         assert all(len(row) == len(found.items) for row in rows)
+
+
+def test_scores_with_an_exponent_are_scores(tmp_path):
+    (path := tmp_path / "marks.csv").write_text("Name,Quiz\nAnn Lee,7.50E+00\nBen Ng,1.00E+01\n")
+    assert [student.scores for student in read_gradebook(path).students] == [[7.5], [10]]

@@ -6,6 +6,7 @@ import xlsxwriter
 
 from analytics.errors import InputError
 from analytics.formats.table import read_table
+from analytics.models import feature_dataset
 
 ROWS = [["Name", "Score", "Note"], ["Søren Åkerlind", "1.5", "good, really"], ["Zoë", "", "très bien"]]
 
@@ -73,6 +74,7 @@ def test_repeated_and_empty_names_are_told_apart(tmp_path):
         ("a;b\n1,234;0,5\n", 1.234),
         ("a;b\n1.234;0,5\n", 1234),
         ("a;b\n1 234;1\n", 1234),
+        ("a;b\n－１２．５;1\n", -12.5),
         ('a,b\n"1,234,567",1\n', 1234567),
     ],
 )
@@ -105,6 +107,15 @@ def test_bad_tables_are_refused_with_their_cause(tmp_path, content, cause):
 def test_repeated_headers_and_a_last_row_of_totals_are_not_data(tmp_path):
     table = read_table(write(tmp_path, "who,n\nann,1\nwho,n\nben,2\nTotal,3\n\n"))
     assert table.frame.rows() == [("ann", "1"), ("ben", "2")]
+
+
+def test_a_code_typed_in_another_case_is_the_same_person(tmp_path):
+    table = read_table(write(tmp_path, "participant,fixations\nP01,70\nP02,80\np01,90\nＰ０２,60\n"))
+    assert {code: list(rows.numbers("fixations")) for code, rows in table.groups("participant").items()} == {
+        "P01": [70, 90],
+        "P02": [80, 60],
+    }
+    assert feature_dataset(table).people.tolist() == ["P01", "P02", "P01", "P02"]
 
 
 def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):

@@ -32,7 +32,11 @@ def test_a_table_gives_boxes_by_stimulus(tmp_path, edges, values):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("word,x\na,1\n", "need the columns"), ("left,top,right,bottom\n5,1,2,\n", "Word box 1")],
+    [
+        ("word,x\na,1\n", "need the columns"),
+        ("left,top,right,bottom\n5,1,2,\n", "Row 2 has no value in column “bottom”"),
+        ("left,top,right,bottom\n5,1,2,3\n", "Word box 1 ends before"),
+    ],
 )
 def test_bad_boxes_are_refused(tmp_path, text, cause):
     (tmp_path / "t").write_text(text)

@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 
 from analytics.errors import InputError
 from analytics.gaze import Thresholds, label_samples
+from analytics.gaze.detection import detect
+from analytics.gaze.labels import NAMES
+from analytics.gaze.trace import Trace
 
 DETECTORS = ["adaptive", "ivt", "idt"]
 RATES_HZ = [30, 60, 120, 250, 500, 1000, 2000]
@@ -20,6 +23,9 @@ def staircase(rate_hz, noise_deg=0.01, jitter=0.0):
     progress = np.clip((t % 300 - 270) / 30, 0, 1) * (t > 0)
     x = 3 * (np.maximum(t, 0) // 300 + (1 - np.cos(np.pi * progress)) / 2)
     return t, x + rng.normal(0, noise_deg, len(t)), rng.normal(0, noise_deg, len(t))
+
+
+T, X, Y = staircase(500)
 
 
 def count(labels, name):
@@ -78,7 +84,7 @@ def test_a_threshold_can_be_chosen():
 )
 def test_no_event_is_made_of_missing_data(samples, detector):
     steps, x = np.array(samples, dtype=float).reshape(-1, 2).T
-    labels = label_samples(np.cumsum(steps), x, x, detector)
+    labels = NAMES[detect(Trace.of(np.cumsum(steps), x, x), detector, Thresholds())]
     assert len(labels) == len(x)
     assert set(labels[np.isnan(x)]) <= {"blink", "other"}
 
@@ -89,11 +95,27 @@ def test_no_event_is_made_of_missing_data(samples, detector):
         (([0, 1], [0], [0]), "one length"),
         (([np.nan], [0], [0]), "needs a time"),
         (([0], [0], [0], "x"), "no detector"),
+        (([0], ["left"], [0]), "“x” must hold numbers, and holds 'left'"),
+        ((T.astype("timedelta64[ms]"), X, Y), "not dates or time spans"),
+        ((np.random.default_rng(0).permutation(T), X, Y), "Sort them"),
+        ((T / 1000, X, Y), "in milliseconds"),
+        ((T * 1000, X, Y), "in milliseconds"),
+        ((T, 400 + 35 * X, Y), "not pixels"),
     ],
 )
 def test_bad_input_is_refused_with_its_cause(arguments, cause):
     with pytest.raises(InputError, match=cause):
         label_samples(*arguments)
+
+
+def test_a_clock_may_restart():
+    twice = label_samples(*(np.tile(values, 2) for values in (T, X, Y)))
+    assert twice.tolist() == label_samples(T, X, Y).tolist() * 2
+
+
+def test_a_masked_sample_is_lost():
+    shut = (T > 400) & (T < 500)
+    assert set(label_samples(T, np.ma.masked_where(shut, X), Y)[shut]) == {"blink"}
 
 
 def test_a_spike_is_no_saccade():
