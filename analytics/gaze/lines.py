@@ -71,7 +71,7 @@ def assign_lines(x: ArrayLike, y: ArrayLike, duration_ms: ArrayLike, word_boxes:
         raise InputError(
             "The word boxes keep returning to lines that they have left. Put them in reading order."
         )
-    if ((durations % 1 > 0) & (durations < LONGEST_FIXATION_S)).sum() > durations.size / 2:
+    if ((durations != durations.round()) & (durations < LONGEST_FIXATION_S)).sum() > durations.size / 2:
         raise InputError("The durations look like seconds. Give them in milliseconds.")
     return lines_in(layout, x, y, durations)
 

@@ -31,7 +31,10 @@ PATH_FEATURES = {
 
 def resample(t_ms: ArrayLike, x: ArrayLike, y: ArrayLike, screen: ArrayLike = (1, 1)) -> np.ndarray:
     """(101, 3): seconds from the start, and x and y in screen widths and heights, at even steps of time."""
-    samples = as_floats("t_ms, x and y", [t_ms, x, y]).T
+    columns = [as_floats("t_ms", t_ms), as_floats("x", x), as_floats("y", y)]
+    if any(column.shape != (columns[0].size,) for column in columns):
+        raise InputError("A trajectory's times, x and y must be equally many.")
+    samples = np.column_stack(columns)
     size = np.asarray(screen, float)
     if size.shape[-1:] != (2,) or not (size > 0).all():
         raise InputError("A screen's width and height must be above zero.")

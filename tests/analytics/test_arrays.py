@@ -51,12 +51,6 @@ def test_a_wrong_argument_is_refused_with_its_cause(call, cause):
         call()
 
 
-def test_two_columns_of_text_are_in_reading_order():
-    boxes = np.vstack([BOXES, BOXES + np.array([600, 0, 600, 0])])
-    x, y = (boxes[:, :2] + [40, 25]).T
-    assert assign_lines(x, y, np.full(60, 200), boxes).tolist() == np.repeat(range(10), 6).tolist()
-
-
 def test_a_data_frame_makes_a_dataset():
     frame = pl.DataFrame({"fixations": [70, None], "regressions": [15, 16]})
     dataset = Dataset([1.0, 2.0], features=frame, labels=np.array([4, np.nan], np.float32))

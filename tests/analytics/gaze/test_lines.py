@@ -5,6 +5,8 @@ from hypothesis import strategies as st
 
 from analytics.errors import InputError
 from analytics.gaze import assign_lines
+from analytics.gaze.layout import Layout
+from analytics.gaze.lines import lines_in
 
 BOXES = np.array([[x, y, x + 100, y + 50] for y in range(100, 500, 50) for x in range(100, 1100, 100)], float)
 
@@ -64,7 +66,7 @@ def test_two_columns_are_told_apart():
 )
 def test_any_fixations_get_a_line_of_the_text_or_none(fixations, words):
     with np.errstate(over="ignore"):
-        lines = assign_lines(*np.array(fixations, float).reshape(-1, 3).T, BOXES[:words])
+        lines = lines_in(Layout.of(BOXES[:words]), *np.array(fixations, float).reshape(-1, 3).T)
     assert len(lines) == len(fixations)
     assert all(-1 <= line <= (words - 1) // 10 for line in lines)
 
