@@ -12,15 +12,13 @@ from django.template.loader import render_to_string
 
 from analytics.errors import InputError
 from readsense_site.jobs import outbox
-from readsense_site.people.accounts import sign_in_link
+from readsense_site.people.accounts import LINK_MAIL_JOB, sign_in_link
 from readsense_site.people.models import Person, User
 from readsense_site.people.roles import hand_over, set_roles
 from readsense_site.rosters.identities import comparable
 from readsense_site.web.listing import folded
 
 logger = logging.getLogger(__name__)
-
-MAIL_JOB = "operations.mail_link"
 
 
 def everyone() -> QuerySet[Person]:
@@ -77,8 +75,8 @@ def deliver_link(user: User) -> str | None:
     """The link to pass on, or None if it goes by mail, so that the administrator never holds it."""
     if not settings.CAN_SEND_MAIL:
         return sign_in_link(user)
-    outbox.enqueue(MAIL_JOB, [user.pk])
-    outbox.hurry(MAIL_JOB, user.pk)
+    outbox.enqueue(LINK_MAIL_JOB, [user.pk])
+    outbox.hurry(LINK_MAIL_JOB, user.pk)
     return None
 
 

@@ -6,8 +6,9 @@ from celery import signals
 from readsense_site.courses import changes
 from readsense_site.jobs.registry import Queue, job
 from readsense_site.operations import accounts, heartbeats
+from readsense_site.people.accounts import LINK_MAIL_JOB
 
-job(accounts.MAIL_JOB, Queue.LONG)(accounts.mail_link)
+job(LINK_MAIL_JOB, Queue.LONG)(accounts.mail_link)
 signals.worker_ready.connect(heartbeats.start)
 signals.worker_shutdown.connect(heartbeats.stop)
 

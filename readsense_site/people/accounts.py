@@ -14,6 +14,8 @@ from sesame.utils import get_query_string
 
 from readsense_site.people.models import Identity, Person, User
 
+LINK_MAIL_JOB = "operations.mail_link"
+
 
 class SignedInRequest(HttpRequest):
     """The request that a view gets unless it is marked `login_not_required`."""

@@ -10,6 +10,7 @@ from readsense_site.courses import changes
 from readsense_site.courses.models import LAB_RESULTS, Consent
 from readsense_site.lab.deleting import own_companions
 from readsense_site.lab.models import Upload
+from readsense_site.people.accounts import LINK_MAIL_JOB
 from readsense_site.people.models import Identity
 from readsense_site.privacy.subjects import Subject
 from readsense_site.privacy.tables import Row
@@ -39,7 +40,11 @@ def jobs(subject: Subject) -> Q:
     """A job's error may quote an address."""
     links = MailedLink.objects.filter(mailed_links(subject)).values_list("pk", flat=True)
     students = [each.pk for each in subject.enrolments]
-    return Q(kind=MAIL_JOB, key__in=list(links)) | Q(kind=changes.UPDATE_STUDENT, key__in=students)
+    return (
+        Q(kind=MAIL_JOB, key__in=list(links))
+        | Q(kind=LINK_MAIL_JOB, key__in=[subject.account.pk] if subject.account else [])
+        | Q(kind=changes.UPDATE_STUDENT, key__in=students)
+    )
 
 
 def own_identities(subject: Subject) -> Iterator[Row]:

@@ -133,6 +133,14 @@ def test_with_mail_the_administrator_never_holds_a_link(admin, world, settings, 
     assert (mail.to, signed_in_by(link)) == ([world.instructor.email], world.instructor)
 
 
+def test_erasure_takes_a_failed_mail_whose_error_quotes_the_address(admin, world, settings):
+    settings.CAN_SEND_MAIL = True
+    admin.post(page_of(world.stranger), {"action": "link"})
+    assert Job.objects.update(has_failed=True, error=f"Refused: {world.stranger.email}")
+    admin.post(reverse("privacy:person", args=[world.stranger.person_id]), {"confirmation": "erase"})
+    assert not Job.objects.filter(kind="operations.mail_link").exists()
+
+
 def test_deactivating_ends_sessions_until_it_is_undone(admin, world):
     (student := Client()).force_login(world.student)
     for action, is_in in [("deactivate", False), ("activate", True)]:
