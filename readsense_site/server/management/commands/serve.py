@@ -52,8 +52,8 @@ class Command(PlainCommand):
                 supervisor.start(command)
             if is_new_demo:
                 self.remark("Compiling the analysis and running it, which takes about half a minute...")
-            while demo and opening.is_course_unfinished():
-                supervisor.watch()
+                while opening.is_course_unfinished():
+                    supervisor.watch()
             self.announce(demo)
             while True:
                 supervisor.watch()
@@ -66,7 +66,7 @@ class Command(PlainCommand):
                 say(f"  Sign in as the {opening.role_of(user) + ':':14} {sign_in_link(user)}")
             say("The links work for a day. Use a private window to be two people at once.")
             if opening.is_lab_unfinished():
-                say("The course is ready. The lab studies and the models follow in a minute or two.")
+                say("The lab studies and the models are still being analysed, for a minute or two.")
         elif not User.objects.filter(is_active=True, is_administrator=True).exists():
             program = (
                 "readsense" if shutil.which("readsense") else Path(sys.executable).with_name("readsense")
