@@ -83,7 +83,8 @@ export function viewOf(session: Session, consent: Consent, panel: Panel): View {
     title: activity === null ? "Share how you read this course?" : "Your reading is not recorded",
     text: [element("p", { class: "course" }, title), ...notice],
     choices: [mayAgree ? agree : signIn(), panel.button("No thanks", () => withdraw(consent, panel))],
-    footer: mayAgree || token ? account : [element("span", {}, "Nothing is recorded until you sign in and agree.")],
+    footer:
+      mayAgree || token ? account : [element("span", {}, "Nothing is recorded until you sign in and agree.")],
   };
 }
 
