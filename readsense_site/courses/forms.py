@@ -42,13 +42,13 @@ class SiteForm(forms.Form):
 
     def clean_origin(self) -> str:
         """The address as a browser spells it in an Origin header."""
-        address = forms.URLField(assume_scheme="https").clean(self.cleaned_data["origin"])
         try:
+            address = forms.URLField(assume_scheme="https").clean(self.cleaned_data["origin"])
             url = urlsplit(address)
             host = (url.hostname or "").encode("idna").decode()
             port = "" if url.port in (None, DEFAULT_PORTS[url.scheme]) else f":{url.port}"
-        except (KeyError, ValueError):
-            raise ValidationError("Enter an address that starts with https:// or http://.") from None
+        except (ValidationError, KeyError, ValueError):
+            raise ValidationError("Enter a web address, such as https://moodle.example.edu.") from None
         return f"{url.scheme}://{f'[{host}]' if ':' in host else host}{port}"
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -9,6 +10,7 @@ from django.db.models import QuerySet
 
 from readsense_site.courses import changes
 from readsense_site.courses.models import Course, Enrolment, Role
+from readsense_site.people.models import Person
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Group:
         # From the section's side, or SQLite would go through the whole course for each section.
         members = Enrolment.objects.filter(sections=self.section_id, sections__course=self.course)
         return members.exclude(role=Role.STAFF)
+
+    def by_name(self, *fields: str) -> list[tuple[Any, ...]]:
+        """Each student's id, name and `fields`. Whole models would take most of a large class's page."""
+        rows = self.students.order_by("person__name", "pk").values_list(
+            "pk", "person", "person__name", *fields
+        )
+        return [(pk, name or str(Person(pk=person_id)), *rest) for pk, person_id, name, *rest in rows]
 
     @property
     def sharing(self) -> QuerySet[Enrolment]:

@@ -20,12 +20,15 @@ logger = logging.getLogger(__name__)
 
 # Three parameters a row stay under both databases' limits.
 MAX_BATCHES_PER_COMMIT = 5_000
-MAY_BE_RECORDED = """
+MAY_BE_RECORDED = """(
     SELECT shares_activity AND CASE role
         WHEN 'anonymous' THEN (SELECT allows_anonymous FROM courses_course WHERE id = reader.course_id)
         ELSE (SELECT is_active FROM people_user WHERE person_id = reader.person_id) IS NOT FALSE END
     FROM courses_enrolment AS reader WHERE id = enrolment_id
-"""
+) AND (
+    SELECT origin = '' OR origin IN (SELECT origin FROM courses_site WHERE course_id = page.course_id)
+    FROM courses_page AS page WHERE id = page_id
+)"""
 
 
 class Admitted(NamedTuple):
@@ -78,7 +81,7 @@ def ingest(visit: OpenVisit, batches: Iterable[bytes]) -> list[Reply]:
 
 
 def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
-    # Read here, inside the transaction, so that a withdrawal or a closed account stops open sockets too.
+    # Read here, inside the transaction, so that a withdrawal or a loss of access stops open sockets too.
     recorded = mark_recorded({batch.visit.id for batch in batches})
     with_gaze = sharing_gaze({batch.visit.id for batch in batches if batch.has_gaze})
     replies: list[Reply] = []
@@ -114,7 +117,7 @@ def mark_recorded(visit_ids: set[int]) -> dict[int, int]:
             f"""
             UPDATE tracking_visit SET revision = revision + 1, last_batch_at = %s
             WHERE id IN (SELECT id FROM tracking_visit WHERE id IN ({ids}) {locking})
-                AND ({MAY_BE_RECORDED})
+                AND {MAY_BE_RECORDED}
             RETURNING id, enrolment_id
             """,
             [connection.ops.adapt_datetimefield_value(timezone.now())],

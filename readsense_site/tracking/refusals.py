@@ -29,7 +29,7 @@ def busy() -> Refused:
 
 
 def no_consent() -> Refused:
-    return Refused("consent", "This reader has not agreed to be recorded.")
+    return Refused("consent", "This reader has not agreed to be recorded, or may no longer be.")
 
 
 def parse(body: bytes | str, shape: type[Message]) -> Message:

@@ -113,7 +113,8 @@ def sign_in(request: SignedInRequest) -> HttpResponse:
         Site, course__key=request.GET.get("course", ""), origin=request.GET.get("origin", "")
     )
     reader = site.course.enrolments.filter(person=request.user.person_id).first()
-    return render(request, "tracking/sign_in.html", {"site": site, "token": reader and issue_token(reader)})
+    context = {"site": site, "reader": reader, "token": reader and issue_token(reader)}
+    return render(request, "tracking/sign_in.html", context)
 
 
 @login_not_required

@@ -12,8 +12,9 @@ from benchmarks.tracker.pages import course_site, snippet_tag
 from benchmarks.tracker.replay import read_trial, replay
 from readsense_site.jobs.models import Job
 from readsense_site.tracking.tokens import issue_token
+from tests.browser.accessibility import faults
 from tests.browser.signing_in import sign_in_from_snippet
-from tests.world import agree
+from tests.world import agree, publish_reading
 
 expect.set_options(timeout=60_000)
 
@@ -67,6 +68,10 @@ def test_an_instructor_sets_up_a_course_and_watches_a_new_student_read(site, wor
         press(instructor, "New course")
         instructor.get_by_label("Course title").fill("Geography")
         press(instructor, "Create course")
+        instructor.get_by_label("Address of the site").fill("not an address")
+        press(instructor, "Add site")
+        expect(instructor.get_by_text("Enter a web address")).to_be_in_viewport()
+        assert faults(instructor) == []
         instructor.get_by_label("Address of the site").fill(host.url("notes.html?week=1"))
         press(instructor, "Add site")
         host.tag = instructor.locator("code", has_text="<script").inner_text()
@@ -202,3 +207,29 @@ def test_touch_on_a_phone_reaches_the_dashboard(site, world, new_tab):
     assert list(report["heat"]["clicks"]) == [glaciers]
     assert glaciers in report["heat"]["movement"]
     assert "touch" not in json.dumps(report)
+
+
+def test_a_refused_form_says_why_and_stays_accessible_on_a_phone(site, world, new_tab):
+    page = publish_reading(world.course)
+    tab, course = new_tab(world.instructor, PHONE), f"{site.url}/courses/{world.course.pk}"
+
+    def refuses(button, reason):
+        press(tab, button)
+        expect(tab.get_by_text(reason)).to_be_visible()
+        assert faults(tab) == []
+
+    tab.goto(f"{course}/pages/{page.pk}/questions/")
+    follow(tab, "Add a question")
+    tab.get_by_label("Question", exact=True).fill("Why?")
+    tab.get_by_label("Choice 1 is right").check()
+    refuses("Save the question", "Give at least two choices")
+    tab.goto(f"{course}/pages/{page.pk}/topics/")
+    refuses("Move", "Tick at least one")
+    tab.goto(f"{course}/topics/{world.course.topics.first().pk}/")
+    tab.get_by_text("Place in topic space").click()
+    tab.get_by_label("X", exact=True).fill("1")
+    refuses("Save", "Give all of x, y and z")
+    tab.goto(f"{course}/settings/")
+    tab.get_by_text("Delete this course").click()
+    tab.get_by_label("Type the course's title").fill("Stats")
+    refuses("Delete course", "Nothing was deleted")

@@ -101,3 +101,10 @@ def test_a_deleted_course_takes_no_batch_from_an_open_tab(world):
     visit, token = start_visit(agree(world.enrolment)), issue_token(world.enrolment)
     delete_course(world.course)
     assert (ingest(visit, [batch(0)])[0]["refused"], token_holder(token)) == ("consent", None)
+
+
+def test_a_site_that_was_removed_sends_no_more_from_an_open_tab(world):
+    reader, page = agree(world.enrolment), publish_reading(world.course)
+    visits = [start_visit(reader), start_visit(reader, page.path, settings.SITE_URL)]
+    world.site.delete()
+    assert [ingest(each, [batch(0)])[0].get("refused") for each in visits] == ["consent", None]

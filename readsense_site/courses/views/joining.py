@@ -1,5 +1,6 @@
 from functools import partial
 
+from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -45,5 +46,9 @@ def choose(request: SignedInRequest, course_id: int) -> HttpResponse:
         raise Http404
     for purpose in Purpose:
         if purpose in request.POST:
-            record_choice(student, purpose, request.POST[purpose] == "yes")
+            record_choice(student, purpose, granted := request.POST[purpose] == "yes")
+            effect = (
+                "is now recorded, and shown to" if granted else "is no longer recorded, and is hidden from"
+            )
+            messages.success(request, f"Your {purpose.label.lower()} {effect} the course's staff.")
     return redirect("dashboards:student", course_id, student.pk)

@@ -30,7 +30,7 @@ def setup(request: SignedInRequest, course_id: int) -> HttpResponse:
     form = SiteForm(request.POST or None)
     if form.is_valid():
         course.sites.get_or_create(origin=form.cleaned_data["origin"])
-        return back_to_setup(course)
+        return back_to_setup(course, "sites")
     last_data = course.pages.values("origin").annotate(at=Max("visits__last_batch_at")).order_by()
     data_at = dict(last_data.values_list("origin", "at"))
     sites = [(site, data_at.get(site.origin)) for site in course.sites.all()]
@@ -49,7 +49,7 @@ def setup(request: SignedInRequest, course_id: int) -> HttpResponse:
 def remove_site(request: SignedInRequest, course_id: int, site_id: int) -> HttpResponse:
     course = staff_course(request.user, course_id)
     get_object_or_404(course.sites, pk=site_id).delete()
-    return back_to_setup(course)
+    return back_to_setup(course, "sites")
 
 
 @require_POST
@@ -70,5 +70,5 @@ def replace_secret(request: SignedInRequest, course_id: int) -> HttpResponse:
     return back_to_setup(course)
 
 
-def back_to_setup(course: Course) -> HttpResponse:
-    return redirect("courses:setup", course.pk)
+def back_to_setup(course: Course, part: str | None = None) -> HttpResponse:
+    return redirect(reverse("courses:setup", args=[course.pk], fragment=part))

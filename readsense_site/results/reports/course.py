@@ -100,8 +100,8 @@ def student_rows(group: Group) -> list[StudentRow]:
         for pk, *figures, topic_id in shared_summaries(group).values_list("pk", *fields)
     }
     return [
-        StudentRow(student.pk, str(student), student.person.is_simulated, *results.get(student.pk, ()))
-        for student in group.students.select_related("person").order_by("person__name", "pk")
+        StudentRow(pk, name, is_simulated, *results.get(pk, ()))
+        for pk, name, is_simulated in group.by_name("person__is_simulated")
     ]
 
 

@@ -43,8 +43,8 @@ class Evidence:
             self.page.outcomes.filter(enrolment__in=self.group.students).values_list("enrolment", "facts")
         )
         return [
-            Student(each.pk, str(each), visible_facts(stored.get(each.pk), bool(each.shares_activity)))
-            for each in self.group.students.select_related("person").order_by("person__name", "pk")
+            Student(pk, name, visible_facts(stored.get(pk), bool(shares)))
+            for pk, name, shares in self.group.by_name("shares_activity")
         ]
 
     @cached_property
