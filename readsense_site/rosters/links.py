@@ -3,7 +3,7 @@
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import get_connection, send_mail
+from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
@@ -14,7 +14,6 @@ from readsense_site.rosters.models import Entry, MailedLink
 
 MAIL_JOB = "rosters.mail_link"
 LIFETIME = timedelta(hours=1)
-MAIL_TIMEOUT_S = 15
 
 
 @transaction.atomic
@@ -37,5 +36,4 @@ def mail_link(link_id: int) -> None:
             render_to_string("rosters/link_mail.txt", {"url": url}),
             None,
             [link.address],
-            connection=get_connection(timeout=MAIL_TIMEOUT_S),
         )

@@ -112,3 +112,10 @@ def test_a_preview_holds_only_for_its_own_course(world):
     form = {"draft": signed, "row-0": "take"}
     page = client_of(world.instructor).post(reverse("rosters:upload", args=[other.pk]), form, follow=True)
     assert ("no longer holds" in page.text, Entry.objects.count()) == (True, 0)
+
+
+def test_sending_a_preview_twice_adds_nobody_twice(world):
+    page = preview(world.instructor, world.course, "Name,ID\nAda,1\nNo Id,\n")
+    confirm(page)
+    confirm(page)
+    assert Entry.objects.count() == 2

@@ -9,7 +9,8 @@ from readsense_site.lti.launches import Arrival
 from readsense_site.lti.views.framing import framed_by, lms_facing
 from readsense_site.readings import uploads
 from readsense_site.readings.forms import NewReadingForm
-from readsense_site.readings.views.staff import MAX_BODY_BYTES, latest_versions, revision
+from readsense_site.readings.versions import latest_versions, revision
+from readsense_site.readings.views.staff import MAX_BODY_BYTES
 from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
 

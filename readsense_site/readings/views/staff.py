@@ -1,49 +1,27 @@
-from itertools import pairwise
-from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
 from django.core.files.storage import default_storage
-from django.db.models import Count, Max, OuterRef, QuerySet, Subquery
 from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
-from analytics.documents.limits import TEXT_ENDINGS
-from analytics.errors import InputError
-from analytics.formats.content import decode
 from readsense_site.courses.access import staff_course
-from readsense_site.courses.models import Course
 from readsense_site.courses.pages import delete_page
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.readings import uploads
 from readsense_site.readings.forms import MAX_FILE_BYTES, NewReadingForm, RevisionForm
-from readsense_site.readings.models import Reading, Upload, Version
+from readsense_site.readings.models import Reading
+from readsense_site.readings.versions import editable_text, history, latest_versions, revision
 from readsense_site.web.limits import body_limit
 from readsense_site.web.live import render_live
 
 MAX_BODY_BYTES = MAX_FILE_BYTES + 2**20
-MAX_EDITED_BYTES = 2 * 2**20
 
 
 def staff_reading(request: SignedInRequest, course_id: int, page_id: int) -> Reading:
     readings = Reading.objects.select_related("page__course").defer("html")
     return get_object_or_404(readings, page=page_id, page__course=staff_course(request.user, course_id))
-
-
-def revision(waiting: QuerySet[Upload], versions: QuerySet[Version]) -> str:
-    states = [f"{upload.pk}:{upload.percent}:{bool(upload.error)}" for upload in waiting]
-    return " ".join([*states, *map(str, versions.aggregate(Max("pk"), Count("pk")).values())])
-
-
-def latest_versions(course: Course) -> QuerySet[Version]:
-    latest = Version.objects.filter(reading=OuterRef("reading")).order_by("-number").values("pk")[:1]
-    versions = Version.objects.filter(reading__page__course=course, pk=Subquery(latest))
-    return (
-        versions.select_related("reading__page__course")
-        .defer("block_ids", "reading__html")
-        .order_by("-reading_id")
-    )
 
 
 @body_limit(MAX_BODY_BYTES)
@@ -84,27 +62,6 @@ def edit(request: SignedInRequest, course_id: int, page_id: int) -> HttpResponse
     return render_live(
         request, "readings/edit.html", revision(reading.uploads.all(), reading.versions.all()), context
     )
-
-
-def editable_text(version: Version) -> str | None:
-    is_text = Path(version.file_name).suffix.lower() in TEXT_ENDINGS and not version.sheets
-    if not is_text or default_storage.size(version.original) > MAX_EDITED_BYTES:
-        return None
-    try:
-        with default_storage.open(version.original) as file:
-            return decode(file.read())
-    except InputError:  # A Word file under another name
-        return None
-
-
-def history(reading: Reading) -> list[dict[str, Any]]:
-    """Newest first, each with how its blocks differ from those of the version before."""
-    versions = list(reading.versions.all())
-    changes = pairwise([set(), *(set(version.block_ids) for version in versions)])
-    return [
-        {"version": version, "kept": len(old & new), "added": len(new - old), "removed": len(old - new)}
-        for version, (old, new) in zip(versions, changes, strict=True)
-    ][::-1]
 
 
 def original(request: SignedInRequest, course_id: int, page_id: int, number: int) -> FileResponse:
