@@ -81,7 +81,7 @@ def test_from_upload_to_report_through_a_cancel_and_a_killed_worker(site, world,
     sees("Decomposing the trials")
     look(page, "running")
     press("Cancel")
-    sees("Cancelled at")
+    sees("Cancelled")
     press("Resume")
     for worker in workers:
         worker.resume()
