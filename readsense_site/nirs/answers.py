@@ -13,7 +13,7 @@ from readsense_site.lab.codes import Codes
 from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS, Answer
-from readsense_site.nirs.trials import study_signals, study_trials
+from readsense_site.nirs.trials import study_signals
 from readsense_site.web.listing import in_natural_order
 from readsense_site.web.sent_files import read_sent_table
 
@@ -27,7 +27,11 @@ MAX_TABLE_BYTES = 2**20
 class Match:
     participant: Participant
     answers: list[labels.Answer]
-    trials: int
+    counts: list[tuple[str, int]]  # Each recording's file name and trials, in the order that they count in
+
+    @property
+    def trials(self) -> int:
+        return sum(count for _, count in self.counts)
 
     @property
     def written_as(self) -> str:
@@ -86,11 +90,11 @@ def match(study: Study, answers: Sequence[labels.Answer]) -> Preview:
             unknown[answer.participant] += 1
         elif own[meant[0]].setdefault(answer.trial, answer)[1:] != answer[1:]:
             raise InputError(f"Trial {answer.trial} of {meant[0]} has two different answers.")
-    trials = Counter(trial.answer.participant for trial in study_trials(study, study_signals(study)))
+    counts = defaultdict(list)
+    for signals in study_signals(study):
+        counts[signals.recording.participant].append((signals.origin.rpartition("/")[2], len(signals.trials)))
     participants.sort(key=lambda participant: in_natural_order(participant.code))
-    return Preview(
-        [Match(one, list(own[one].values()), trials[one.code]) for one in participants], dict(unknown)
-    )
+    return Preview([Match(one, list(own[one].values()), counts[one]) for one in participants], dict(unknown))
 
 
 def stored_answers(study: Study) -> list[labels.Answer]:

@@ -162,7 +162,11 @@ def _channels(trials: Sequence[StudyTrial], excluded: Sequence[str]) -> tuple[li
 
 
 def _named(pairs: Sequence[str]) -> str:
-    return ", ".join(pairs) if len(pairs) <= MAX_NAMED_PAIRS else f"{len(pairs)}"
+    return (
+        ", ".join(pairs)
+        if len(pairs) <= MAX_NAMED_PAIRS
+        else f"{', '.join(pairs[:3])} and {len(pairs) - 3} more"
+    )
 
 
 def _check(study: Study, inputs: Inputs) -> None:

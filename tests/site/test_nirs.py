@@ -110,7 +110,7 @@ def test_a_table_is_mapped_once_for_the_study(world, client):
     assert page.context["figure"]["data"][0]["y"][:3] == [0, 1000, 2000]
 
 
-def test_trials_count_on_through_a_participants_recordings(world):
+def test_trials_count_on_through_a_participants_recordings(world, client):
     recordings, _ = simulated_files()
     prepare(study := new_study(world), start_markers=["1"], duration_s=5)
     add(study, {"p7/run10.snirf": recordings["P01.snirf"], "p7/run2.snirf": recordings["P02.snirf"]})
@@ -119,6 +119,8 @@ def test_trials_count_on_through_a_participants_recordings(world):
         ("p7/run2.snirf", 5),
         ("p7/run10.snirf", 6),
     ]
+    page = client.post(url("answers", study), {"file": table_file("participant,trial,correct\np7,1,1")}).text
+    assert "First 5 in <bdi>run2.snirf</bdi>; then 5 in <bdi>run10.snirf</bdi>." in page
 
 
 def answered(study):
