@@ -27,13 +27,19 @@ class Feeder:
         self.queue = queue
         self.running: Job | None = None
         self.quiet_until_s = self.revive_at_s = 0.0
+        self.is_stopping = False
         self.lock = threading.Lock()
         signals.worker_ready.connect(self.start, weak=False)
+        signals.worker_shutting_down.connect(self.stop, weak=False)
         signals.task_prerun.connect(self.task_started, weak=False)
         signals.task_postrun.connect(self.task_ended, weak=False)
 
     def start(self, **_: Any) -> None:
         threading.Thread(target=self.poll, daemon=True).start()
+
+    def stop(self, **_: Any) -> None:
+        """Called within a signal handler, perhaps in the middle of a job, so it leaves the rest to `poll`."""
+        self.is_stopping, self.quiet_until_s = True, 0.0
 
     def task_started(self, args: tuple[int, str], **_: Any) -> None:
         with self.lock:
@@ -64,8 +70,12 @@ class Feeder:
     def feed_or_renew(self) -> float:
         """Returns the seconds until there is more to do."""
         if self.running:
+            if self.is_stopping:
+                outbox.excuse(self.running)
             outbox.renew(self.running)
             return outbox.LEASE_S / 4
+        if self.is_stopping:
+            return DELIVERY_S
         kinds = {name: kind for name, kind in KINDS.items() if kind.queue == self.queue}
         if time.monotonic() > self.revive_at_s:
             # The others have told their owner, who can try again.

@@ -90,6 +90,11 @@ def renew(job: Job) -> None:
     leased(job).update(lease_until_s=time.time() + LEASE_S)
 
 
+def excuse(job: Job) -> None:
+    """Its worker has been told to stop. If it is killed before the job ends, the job was not at fault."""
+    leased(job).update(attempts=0)
+
+
 def release(job: Job, **changes: Any) -> None:
     """End a run that leaves the job due."""
     if not leased(job).update(lease="", lease_until_s=0, **changes):

@@ -49,6 +49,7 @@ class Supervisor:
         child = subprocess.Popen(
             [sys.executable, "-m", "readsense_site", *command],
             stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,  # Celery's farewell. Logs go to stderr
             env={**one_thread, **os.environ, "READSENSE_SUPERVISED": "1"},
             pass_fds=self.shared_fds,
             # Ctrl-C reaches the supervisor alone, which then stops the rest in order. Not a new session:

@@ -5,6 +5,7 @@ import pytest
 
 from readsense_site.courses import changes
 from readsense_site.jobs import outbox, registry
+from readsense_site.jobs.feeder import Feeder
 from readsense_site.jobs.models import Job
 
 pytestmark = pytest.mark.django_db
@@ -132,3 +133,20 @@ def test_more_live_workers_rerun_a_large_class_sooner(settings):
     changes.students_changed(range(1000))
     settings.LIVE_WORKERS = 5
     assert changes.rerun_delay_s() == pytest.approx(10)
+
+
+def test_stopping_the_site_during_a_job_never_makes_it_fail(register):
+    stops = []
+
+    def interrupted(_key):
+        if len(stops) <= outbox.MAX_ATTEMPTS:
+            stops.append(feeder := Feeder(registry.Queue.LIVE))
+            feeder.running = Job.objects.get(kind=KIND)
+            feeder.stop()
+            feeder.step()
+            raise SystemExit
+
+    register(interrupted)
+    outbox.enqueue(KIND, [1])
+    run_all()
+    assert not Job.objects.filter(kind=KIND).exists()
