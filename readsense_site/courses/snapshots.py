@@ -40,6 +40,8 @@ ATTRIBUTES = names("""
     border disabled display viewBox d x y x1 x2 y1 y2 cx cy r rx ry points transform fill stroke stroke-width
     opacity font-size text-anchor clip-path""")
 ROOT_ATTRIBUTE = re.compile(r"class|id|style|dir|lang|data-[a-z0-9-]+")
+# The mark that links to a heading, and characters that only the page's own icon font can draw.
+ICONS = re.compile(r"¶$|[\ue000-\uf8ff]")
 CUSTOM_ELEMENT = re.compile(r"<([a-z][a-z0-9]{0,40}-[a-z0-9-]{1,60})")
 
 Count = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
@@ -118,6 +120,8 @@ def accept(draft: Snapshot) -> None:
     ]
     fields = ["author_id", "text_hash", "repeat", "words", "text"]
     updated = [Block(pk=pk, **{name: described[name] for name in fields}) for pk, _, described in found]
+    for each in updated:
+        each.text = ICONS.sub("", each.text).strip()
     Block.objects.bulk_update(updated, fields, batch_size=100)
     draft.block_ids = [[block.key, pk] for pk, block, _ in found]
     draft.is_accepted = True

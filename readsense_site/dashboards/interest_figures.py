@@ -87,7 +87,7 @@ def topic_space(
     # Only nearness means anything here, so the axes have no figures.
     scale = {"range": [-1.35, 1.35], "title": {"text": ""}, "showticklabels": False, "showspikes": False}
     # Facing the side where most topics are, they overlap least.
-    eye = dict(zip("xyz", (1.75 * unit(centres.sum(axis=0, keepdims=True) + 0.1))[0].tolist(), strict=True))
+    eye = dict(zip("xyz", (1.5 * unit(centres.sum(axis=0, keepdims=True) + 0.1))[0].tolist(), strict=True))
     scene = {
         **{f"{name}axis": scale | {"zeroline": False} for name in "xyz"},
         "annotations": labels,

@@ -359,3 +359,9 @@ def test_deleting_a_page_takes_it_out_of_every_result(client, world, notes, api)
     assert api("")["readers"] == 1
     client.post(reverse("dashboards:delete_page", args=[world.course.pk, notes.pk]))
     assert (api("")["readers"], api("pages/"), api("topics/")) == (0, [], [])
+
+
+def test_a_topics_name_leaves_out_its_headings_link_icon(client, world, notes):
+    texts = ["Rivers\uf0c1", "Silt", "Tides ¶", "Moon"]
+    client.post(snapshot(client, world, NOTES, texts)["preview_url"], {"accept": ""})
+    assert [str(topic) for topic in world.course.topics.all()] == ["Rivers", "Tides"]
