@@ -7,7 +7,7 @@ from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
 from analytics.errors import InputError
-from readsense_site.lab.models import Participant, Recording
+from readsense_site.lab.models import Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Answer, Signals
 from readsense_site.nirs.trials import by_origin, study_signals, study_trials
@@ -57,8 +57,8 @@ def _replace(participant: Participant, answers: Sequence[Answer]) -> None:
 
 
 @receiver(pre_delete, sender=Recording)
-def drop_answers(instance: Recording, **_: Any) -> None:
-    if instance.kind == NIRS:
+def drop_answers(instance: Recording, origin: object, **_: Any) -> None:
+    if instance.kind == NIRS and not isinstance(origin, Study | Participant):
         for signals in (stored := Signals.objects.filter(recording=instance)):
             _take_out(signals, instance.participant)
         stored.update(trials=[])  # For others that go in the same deletion

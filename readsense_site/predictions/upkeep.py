@@ -7,7 +7,7 @@ from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
 from readsense_site.courses.models import Consent, Enrolment, Purpose
-from readsense_site.lab.models import GazeResult, Participant, Recording
+from readsense_site.lab.models import GazeResult, Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow
@@ -41,8 +41,9 @@ def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
 
 
 @receiver(pre_delete, sender=Recording)
-def forget_deleted_recording(instance: Recording, **_: Any) -> None:
-    _forget(instance)
+def forget_deleted_recording(instance: Recording, origin: object, **_: Any) -> None:
+    if not isinstance(origin, Study | Participant):  # Or else `forget_who_is_erased` sees to it
+        _forget(instance)
 
 
 @receiver(moving)
