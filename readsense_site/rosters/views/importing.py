@@ -17,7 +17,7 @@ from readsense_site.web import drafts
 from readsense_site.web.limits import body_limit
 
 
-@body_limit(2 * MAX_BYTES)
+@body_limit(MAX_BYTES)
 @require_POST
 def upload(request: SignedInRequest, course_id: int) -> HttpResponse:
     course, back = staff_course(request.user, course_id), reverse("rosters:roster", args=[course_id])
