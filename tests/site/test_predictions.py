@@ -13,8 +13,8 @@ from readsense_site.lab.deleting import delete_upload
 from readsense_site.lab.gaze.parameters import set_study_parameters
 from readsense_site.lab.models import Recording
 from readsense_site.lab.participants import erase, reassign, rename
+from readsense_site.predictions import applying, fitting
 from readsense_site.predictions.estimates import of_enrolments, of_participants
-from readsense_site.predictions.fitting import train
 from readsense_site.predictions.models import Estimate, SheetRow
 from readsense_site.predictions.training import start_training
 from readsense_site.rosters.models import Entry
@@ -48,6 +48,21 @@ def test_a_table_of_features_trains_a_model_that_estimates_new_people(lab):
     assert not any(row["is_held_out"] for row in estimates)
     saved = b"".join(lab.get("api_file", found["model"]["id"]).streaming_content)
     assert len(science.Model.from_bytes(saved).card.people) == 24
+
+
+def test_a_model_or_its_estimates_are_tried_again_from_the_page_after_workers_kept_dying(lab):
+    table = lab.sheet(feature_table(), "features")
+    model = start_training(lab.place, "ability", table, table, settings=QUICK)
+    fitting.give_up(model.pk)
+    assert lab.place.url("train_again", model.pk) in lab.get("model", model.pk).text
+    lab.post("train_again", model.pk)
+    run_jobs()
+    applying.give_up(failed := model.applications.get().pk)
+    page = lab.get("estimates", model.pk, failed)
+    assert "Try again" in page.text
+    lab.client.post(lab.place.url("apply", model.pk), {"target": page.context["target"]})
+    run_jobs()
+    assert (model.applications.get().state, Estimate.objects.count()) == ("ready", 24)
 
 
 def test_data_that_does_not_fit_is_refused_with_the_reason(lab):
@@ -109,7 +124,7 @@ def test_a_model_waits_for_recordings_and_forgets_one_that_is_moved_or_deleted(l
     add(study, files)
     set_study_parameters(study, Parameters())
     model = start_training(lab.place, "understanding", "gaze", "variable:understanding", settings=QUICK)
-    train(model.pk)
+    fitting.train(model.pk)
     assert lab.get("api_model", model.pk).json()["model"]["message"].startswith("Waiting")
     moved, *_ = Recording.objects.order_by("pk")
     for change in (lambda: reassign(moved, "sim12"), lambda: delete_upload(moved.upload)):
