@@ -12,7 +12,7 @@ from benchmarks.pages.calls import ROLES, Call, Reply
 from benchmarks.pages.figures import Change, Choice
 from benchmarks.pages.routes import Survey
 
-NEEDS_ALL = re.compile("apply|models:.*upload|claim")  # Of the people and links, as they were built
+NEEDS_ALL = re.compile(":.*(_apply|upload|claim|join |runs)|:apply")  # Of the rows, as they were built
 REMOVES = re.compile("delete|remove|erase|dismiss|unlink|disconnect|deactivate", re.IGNORECASE)
 READING_METHODS = {"GET", "HEAD", "OPTIONS"}
 TYPED = {"email": "someone@example.org", "url": "https://other.example", "number": "1"}
@@ -28,7 +28,7 @@ def time_changes(survey: Survey, choices: Iterable[Choice]) -> dict[str, Change]
 
     def order(name: str) -> tuple[bool, bool, int, bool]:
         route = name.split()[0]
-        is_whole = route.endswith((":delete", ":api_study"))
+        is_whole = route.endswith((":delete", ":api_study")) or "Erase" in name
         return bool(REMOVES.search(name)), not NEEDS_ALL.search(name), -len(survey.routes[route]), is_whole
 
     changes = {}
@@ -74,11 +74,12 @@ def other_methods(survey: Survey, call: Call) -> dict[str, list[Call]]:
 
 
 def own_forms(survey: Survey, call: Call) -> dict[str, list[Call]]:
-    """Those that post back to the page. One with another action is timed as that route."""
+    """Those that post back to the page, and hash no password. Any other action is timed as its own route."""
     found = {}
     for form in forms_of(survey.caller.send(call)):
         action = urljoin(call.url, form.action)
-        if form.method.lower() == "post" and urlsplit(action).path == urlsplit(call.url).path:
+        posts_back = form.method.lower() == "post" and urlsplit(action).path == urlsplit(call.url).path
+        if posts_back and not form.html.select("[type=password]"):
             label = " ".join(form.html.button.get_text().split()) if form.html.button else "form"
             body = filled_in(form) | survey.examples.typed.get(call.route, {})
             found[f"{call.route} “{label}”"] = [replace(call, url=action, method="POST", body=body)]
@@ -98,11 +99,13 @@ def forms_of(reply: Reply) -> list[webtest.Form]:
 
 
 def filled_in(form: webtest.Form) -> dict[str, Any]:
-    """As the page offers it, with its first button pressed and something in each field that needs it."""
+    """As the page offers it, with a row ticked, required fields filled in, and its button pressed."""
     body: dict[str, Any] = {}
     for name, value in form.submit_fields():
         if isinstance(value, str) and name != "csrfmiddlewaretoken":  # The caller sends its own
             body.setdefault(name, []).append(value)
+    for box in form.html.select("table [type=checkbox]", limit=1):
+        body.setdefault(box["name"], box.get("value", "on"))
     for field in form.html.select("[required]"):
         if not any(body.get(field["name"], ())) and field.get("type") != "file":
             body[field["name"]] = field.get("value") or TYPED.get(field.get("type"), "An example")

@@ -52,7 +52,7 @@ class Examples:
         gaze, nirs = Study.objects.order_by("pk")
         student = Group(course).students.earliest("pk")
         page, *older_pages = course.pages.order_by("-pk")[:3]
-        spare = Group(course).sharing.latest("pk")
+        spare, leaver = Group(course).sharing.order_by("-pk")[:2]
         colleague = User.objects.create_user("colleague@example.org", "Colleague").person
         gaze.members.add(colleague)
         address = EmailAddress.objects.create(user=colleague.user, email="other@example.org")
@@ -79,11 +79,11 @@ class Examples:
             participant=pilot.participants.create(code="P1"), enrolment=student
         )
         Platform.objects.create(name="An LMS")
-        Member.objects.create(enrolment=student, confirmed_at=timezone.now(), has_left=True)
+        Member.objects.create(enrolment=leaver, confirmed_at=timezone.now(), has_left=True)
         self.values: dict[str, list[Any]] = {
             "study_id": [gaze.pk, nirs.pk],
             "page_id": [page.pk, *(each.pk for each in older_pages[:1])],
-            "student_id": [student.pk],
+            "student_id": [student.pk, leaver.pk],
             "member_id": [spare.pk],
             "person_id": [colleague.pk, student.person_id],
             "key": [
@@ -105,7 +105,7 @@ class Examples:
                 *(each.uploads.get(path="table.csv").pk for each in (gaze, nirs)),
                 submit(course, ContentFile(b"%PDF broken", "notes.pdf")).pk,
             ],
-            "participant_id": [gaze.participants.earliest("pk").pk],
+            "participant_id": list(gaze.participants.order_by("-pk").values_list("pk", flat=True)[:2]),
             "recording_id": [
                 Recording.objects.filter(participant__study=each)[1].pk for each in (gaze, nirs)
             ],
@@ -182,7 +182,16 @@ class Examples:
         }
         # What is typed into a page's own form, beside what the page offers.
         self.typed: dict[str, dict[str, Any]] = {
-            "nirs:answers": {"file": ContentFile(answered, "answers.csv")}
+            "courses:setup": {"origin": "https://other.example"},
+            "lti:add_platform": {"kind": "moodle", "addresses": "https://lms.example"},
+            "lti:platforms": {"origin": "https://lms.example"},
+            "nirs:answers": {"file": ContentFile(answered, "answers.csv")},
+            "privacy:person": {"confirmation": "erase"},
+            "privacy:reader": {"confirmation": "erase"},
+            "questions:new": {"block": page.questions.earliest("pk").block_id, "right": 0}
+            | {"choice_0": "Yes", "choice_1": "No"},
+            "readings:edit": {"text": "# A new version\n\nIt has one paragraph."},
+            "readings:list": {"text": "# A new reading\n\nIt has one paragraph."},
         }
         for app, table, data in (("study", scores, "gaze"), ("course", marks, "behaviour")):
             key = f"{app}:{gaze.pk if app == 'study' else course.pk}"
