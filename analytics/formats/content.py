@@ -1,6 +1,7 @@
 """A file's bytes and text, whether or not it is gzipped, within a size limit."""
 
 import gzip
+import math
 import unicodedata
 import zipfile
 import zlib
@@ -70,7 +71,7 @@ def check_zip_methods(archive: zipfile.ZipFile) -> None:
 
 
 def decode(data: bytes) -> str:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False)
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     for match in sorted(matches, key=_doubt):
         if "\0" not in (text := str(match)):
             return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
@@ -79,7 +80,7 @@ def decode(data: bytes) -> str:
 
 def _doubt(match: CharsetMatch) -> tuple[bool, int]:
     """Valid UTF-8 is never an accident, however odd its text looks."""
-    return match.encoding != "utf_8" and match.chaos > 0.3, ENCODINGS.index(match.encoding)
+    return match.encoding != "utf_8" and match.chaos > 0.2, ENCODINGS.index(match.encoding)
 
 
 def sibling(path: Path, word: str, replacement: str) -> Path | None:

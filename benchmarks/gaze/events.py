@@ -44,6 +44,7 @@ def measure(data: Path) -> dict[str, Any]:
         "detection_seconds": round(seconds, 4),
         **{f"detection_{name}_seconds": round(value, 4) for name, value in peer_seconds.items()},
         "detection_speedup": round(peer_seconds["remodnav"] / seconds, 1),
+        "detection_pymovements_speedup": round(peer_seconds["pymovements"] / seconds, 1),
     }
 
 

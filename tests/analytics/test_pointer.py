@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -10,6 +12,7 @@ from analytics.visit.wire import Table, check_batch, encode_batch
 from benchmarks.dwell import baselines
 from benchmarks.dwell.__main__ import agreement
 from benchmarks.dwell.adserp import read_trial
+from benchmarks.harness import ROOT
 from tests.analytics.pages import Page
 from tests.analytics.wire_strategies import batches
 
@@ -210,3 +213,9 @@ def test_dwell_follows_real_gaze_better_than_the_simpler_signals(real_data):
         for signal in (block_dwell, baselines.micro_movements, baselines.visibility_plus_hover)
     )
     assert ours > max(others) + 0.01
+
+
+def test_the_example_in_the_methods_runs():
+    page, names = (ROOT / "docs/methods/pointer.md").read_text(encoding="utf-8"), {}
+    exec("\n".join(re.findall(r"(?s)```python\n(.*?)```", page)), names)
+    assert block_dwell(names["visit"]).sum() == pytest.approx(9)

@@ -196,7 +196,7 @@ class Ability(Method):
                 estimates.append(Estimate(name, None, value))
             else:
                 skipped[name] = (
-                    f"Has {count} of the model's {len(card.passages)} passages; it takes {needed}."
+                    f"They read {count} of the model's {len(card.passages)} passages, and it needs {needed}."
                 )
         return estimates, skipped
 

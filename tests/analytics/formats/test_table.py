@@ -131,6 +131,8 @@ def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):
     ("name", "encoding"),
     [
         ("ENCODING TEST ÄÖÜ", "utf-8"),
+        ("Ã©ĖŃ ųßé", "utf-8"),
+        ("ÄÖÜ ẞ", "utf-8"),
         ("Zoë", "cp1252"),
         ("Иван Петров", "cp1251"),
         ("山田太郎と佐藤花子", "cp932"),

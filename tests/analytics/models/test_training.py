@@ -87,7 +87,7 @@ def test_data_that_does_not_fit_is_refused_with_the_reason():
     ]:
         with pytest.raises(InputError, match=reason):
             apply(model, dataset)
-    assert "Has 1 of" in apply(model, Dataset(["A"], ["text 1"], features)).skipped["A"]
+    assert "They read 1 of" in apply(model, Dataset(["A"], ["text 1"], features)).skipped["A"]
     with pytest.raises(InputError, match="damaged"):
         Model.from_bytes(model.to_bytes()[:-30])
 
