@@ -41,11 +41,11 @@ def by_noise(trace: Trace, rules: Rules) -> Labels:
         if typical(speed, at_least=QUIET_DEG_S) == QUIET_DEG_S:
             break
     noise_ms = max(NOISE_HALF_WINDOW_MS, NOISE_HALF_WINDOW_STEPS * trace.step_ms)
-    noise = _local_median(trace.t_ms, speed, noise_ms, rules.min_peak_deg_s)
+    noise = _local_median(trace.t_ms, speed, noise_ms, rules)
     labels = _find_saccades(trace.t_ms, trace.x, trace.y, vx, vy, speed, noise, trace.linked, rules)
     labels[np.isnan(speed)] = OTHER
     # Movement that lasts raises the local noise, and would hide in it.
-    sustained = replace(trace, lost=labels != FIXATION).velocity(2 * HALF_WINDOWS_MS[-1]).speed
+    sustained = replace(trace, lost=labels != FIXATION).speed(2 * HALF_WINDOWS_MS[-1])
     usual = typical(sustained, at_least=rules.max_fixation_deg_s / rules.peak_noises)
     labels[sustained > rules.peak_noises * usual] = OTHER
     return labels
@@ -60,22 +60,30 @@ def typical(speed: Floats, at_least: float = 0.0) -> float:
 
 
 @kernel
-def _local_median(t_ms: Floats, speed: Floats, half_window_ms: float, fast: float) -> Floats:
-    """A running median, refreshed four times in each half window. 0 where no speed is above `fast`."""
+def _local_median(t_ms: Floats, speed: Floats, half_window_ms: float, rules: Rules) -> Floats:
+    """A running median, refreshed four times in each half window.
+
+    It is left at 0 where no saccade could start, and where it is too low to raise a threshold.
+    """
     medians = np.zeros(len(t_ms))
+    too_low = min(rules.min_peak_deg_s / rules.peak_noises, rules.min_edge_deg_s / rules.edge_noises)
     i = 0
     while i < len(t_ms):
         low = high = after = i
         is_needed = False
         while after < len(t_ms) and 0 <= t_ms[after] - t_ms[i] < 0.25 * half_window_ms:
-            is_needed |= speed[after] > fast
+            is_needed |= speed[after] > rules.min_peak_deg_s
             after += 1
         if is_needed:
             while low > 0 and 0 <= t_ms[i] - t_ms[low - 1] <= half_window_ms:
                 low -= 1
             while high < len(t_ms) and 0 <= t_ms[high] - t_ms[i] <= 1.25 * half_window_ms:
                 high += 1
-            medians[i:after] = np.nanmedian(speed[low:high])
+            quiet = 0
+            for value in speed[low:high]:
+                quiet += value <= too_low
+            if 2 * quiet <= high - low:
+                medians[i:after] = np.nanmedian(speed[low:high])
         i = after
     return medians
 

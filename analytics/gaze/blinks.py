@@ -26,7 +26,7 @@ def mark_losses(trace: Trace, labels: Labels) -> None:
     closed = (last > first) & (end_ms[last] - trace.t_ms[first] >= MIN_CLOSED_MS)
     if not closed.any():
         return
-    speed = trace.velocity(LID_HALF_WINDOW_MS).speed
+    speed = trace.speed(LID_HALF_WINDOW_MS)
     moving = speed > LID_NOISES * typical(speed, at_least=LID_DEG_S / LID_NOISES)
     edges = (
         _lid_edges(trace.t_ms, moving, trace.adjoins_next, *side)

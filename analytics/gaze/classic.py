@@ -11,7 +11,7 @@ VELOCITY_HALF_WINDOW_MS = 5.5
 
 
 def by_velocity(trace: Trace, threshold_deg_s: float) -> Labels:
-    speed = trace.velocity(VELOCITY_HALF_WINDOW_MS).speed
+    speed = trace.speed(VELOCITY_HALF_WINDOW_MS)
     labels = np.select([speed > threshold_deg_s, speed <= threshold_deg_s], [SACCADE, FIXATION], OTHER)
     return labels.astype(np.int8)
 

@@ -115,6 +115,6 @@ def saccade_runs(trace: Trace, labels: Labels) -> tuple[Indices, Indices]:
 
 def scaled_by_noise(trace: Trace) -> Trace:
     """A trace of unknown scale, stretched so that limits in degrees become multiples of its noise."""
-    speed = trace.velocity(adaptive.HALF_WINDOWS_MS[-1]).speed
+    speed = trace.speed(adaptive.HALF_WINDOWS_MS[-1])
     scale = NOMINAL_NOISE_DEG_S / (adaptive.typical(speed[speed > 0]) or 1.0)
     return replace(trace, x=trace.x * scale, y=trace.y * scale)

@@ -155,7 +155,7 @@ def _saccades(signal: Signal, labels: Labels) -> Saccades:
     landing = last + trace.linked[last]
     peak = np.full(len(first), np.nan)
     if signal.degrees and len(first):
-        speed = signal.degrees.velocity(2.5).speed
+        speed = signal.degrees.speed(2.5)
         peak = np.fmax.reduceat(np.where(labels == SACCADE, speed, np.nan), first)
     return Saccades.of(
         trace.t_ms[first],

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -15,14 +15,6 @@ from analytics.jit import kernel
 GAP_STEPS = 2.5
 SHORTEST_GAP_MS = 20.0
 MAX_FIT_SAMPLES = 24  # a wide window at a high rate is thinned to this many
-
-
-class Velocity(NamedTuple):
-    """In units a second. NaN where a sample has no neighbours."""
-
-    x: Floats
-    y: Floats
-    speed: Floats
 
 
 @dataclass(frozen=True)
@@ -81,11 +73,17 @@ class Trace:
             values[filled] = np.interp(np.flatnonzero(filled), np.flatnonzero(~self.lost), values[~self.lost])
         return replace(self, x=x, y=y, lost=self.lost & ~filled)
 
-    def velocity(self, half_window_ms: float) -> Velocity:
-        """The slope of a line through the nearby samples."""
-        velocity = Velocity(*np.full((3, len(self.t_ms)), np.nan))
-        _fit_slopes(self.t_ms, self.x, self.y, self.linked, half_window_ms, *velocity)
-        return velocity
+    def velocity(self, half_window_ms: float) -> Floats:
+        """x, y and speed in units a second: the slope of a line through the nearby samples, or NaN."""
+        return self._slopes(half_window_ms, rows=3)
+
+    def speed(self, half_window_ms: float) -> Floats:
+        return self._slopes(half_window_ms, rows=1)[0]
+
+    def _slopes(self, half_window_ms: float, rows: int) -> Floats:
+        slopes = np.full((rows, len(self.t_ms)), np.nan)
+        _fit_slopes(self.t_ms, self.x, self.y, self.linked, half_window_ms, slopes)
+        return slopes
 
 
 def _next(values: np.ndarray) -> np.ndarray:
@@ -117,14 +115,7 @@ def _spread_repeats(t_ms: Floats) -> None:
 
 @kernel
 def _fit_slopes(
-    t_ms: Floats,
-    x: Floats,
-    y: Floats,
-    linked: Mask,
-    half_window_ms: float,
-    vx: Floats,
-    vy: Floats,
-    speed: Floats,
+    t_ms: Floats, x: Floats, y: Floats, linked: Mask, half_window_ms: float, slopes: Floats
 ) -> None:
     first = last = 0
     for i in range(len(t_ms)):
@@ -146,6 +137,7 @@ def _fit_slopes(
             sum_tt, sum_tx, sum_ty = sum_tt + dt * dt, sum_tx + dt * dx, sum_ty + dt * dy
             j += stride
         per_second = 1000 / max(count * sum_tt - sum_t * sum_t, 1e-12)
-        vx[i] = per_second * (count * sum_tx - sum_t * sum_x)
-        vy[i] = per_second * (count * sum_ty - sum_t * sum_y)
-        speed[i] = np.sqrt(vx[i] * vx[i] + vy[i] * vy[i])
+        vx, vy = per_second * (count * sum_tx - sum_t * sum_x), per_second * (count * sum_ty - sum_t * sum_y)
+        slopes[-1, i] = np.sqrt(vx * vx + vy * vy)
+        if len(slopes) > 1:
+            slopes[0, i], slopes[1, i] = vx, vy
