@@ -1,23 +1,19 @@
 """What `readsense inspect` prints about a file."""
 
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from analytics.errors import InputError
 from analytics.formats.content import read_start
 from analytics.formats.gaze.mapping import ColumnMapping, MappingNeededError
 from analytics.formats.gaze.reading import read_all_gaze
-from analytics.formats.nirs import is_nirs, read_nirs
+from analytics.formats.nirs import describe_nirs, is_nirs, read_nirs
 from analytics.formats.word_boxes import are_box_columns, is_ias, read_word_boxes
 from analytics.formats.workbook import reusing_workbooks
 from analytics.gaze.recording import GazeRecording
-from analytics.nirs.recording import NirsRecording
 
 
 @reusing_workbooks()
@@ -79,22 +75,4 @@ def describe_gaze(recordings: Sequence[GazeRecording]) -> dict[str, Any]:
         "unit": first.unit,
         "channels": sorted(first.channels),
         "screen": {name: value for name, value in asdict(first.screen).items() if value is not None},
-    }
-
-
-def describe_nirs(recording: NirsRecording) -> dict[str, Any]:
-    known_mm = recording.distance_mm[np.isfinite(recording.distance_mm)]
-    wavelengths_nm = recording.wavelengths_nm
-    return {
-        "kind": "nirs",
-        "format": recording.format,
-        "measure": recording.measure,
-        "samples": recording.samples,
-        "rate_hz": recording.rate_hz,
-        "duration_s": recording.duration_s,
-        "pairs": len(recording.pairs),
-        "distance_mm": [float(known_mm.min()), float(known_mm.max())] if known_mm.size else None,
-        "wavelengths_nm": [] if wavelengths_nm is None else np.unique(wavelengths_nm).tolist(),
-        "markers": dict(sorted(Counter(marker.name for marker in recording.markers).items())),
-        "notes": list(recording.notes),
     }

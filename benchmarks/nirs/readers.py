@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 
 from analytics.errors import InputError
-from analytics.formats.description import describe_nirs
-from analytics.formats.nirs import read_nirs
+from analytics.formats.nirs import describe_nirs, read_nirs
 from analytics.nirs import NirsRecording, haemoglobin
 
 TOLERANCE = 1e-3

@@ -10,7 +10,7 @@ from django.db import transaction
 from django.template.defaultfilters import pluralize
 
 from analytics.errors import InputError
-from analytics.formats.description import describe_nirs
+from analytics.formats.nirs import describe_nirs
 from analytics.nirs import Haemoglobin, NirsRecording, haemoglobin
 from analytics.nirs.features import trial_features
 from analytics.nirs.quality import channel_quality

@@ -1,7 +1,11 @@
 """Readers for fNIRS recordings. The format is recognised from the content."""
 
 import re
+from collections import Counter
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from analytics.errors import InputError
 from analytics.formats.content import OFFICE_MARKS, as_ascii, read_start
@@ -13,6 +17,7 @@ from analytics.nirs.recording import NirsRecording
 __all__ = [
     "MappingNeeded",
     "TableMapping",
+    "describe_nirs",
     "is_nirs",
     "nirx_groups",
     "read_nirs",
@@ -66,6 +71,24 @@ def is_nirs(path: Path | str) -> bool:
         return any(map(is_haemoglobin_header, open_grid(path).head))
     except DAMAGE:
         return False
+
+
+def describe_nirs(recording: NirsRecording) -> dict[str, Any]:
+    known_mm = recording.distance_mm[np.isfinite(recording.distance_mm)]
+    wavelengths_nm = recording.wavelengths_nm
+    return {
+        "kind": "nirs",
+        "format": recording.format,
+        "measure": recording.measure,
+        "samples": recording.samples,
+        "rate_hz": recording.rate_hz,
+        "duration_s": recording.duration_s,
+        "pairs": len(recording.pairs),
+        "distance_mm": [float(known_mm.min()), float(known_mm.max())] if known_mm.size else None,
+        "wavelengths_nm": [] if wavelengths_nm is None else np.unique(wavelengths_nm).tolist(),
+        "markers": dict(sorted(Counter(marker.name for marker in recording.markers).items())),
+        "notes": list(recording.notes),
+    }
 
 
 def _read(path: Path, mapping: TableMapping | None, trust_names: bool) -> list[NirsRecording]:

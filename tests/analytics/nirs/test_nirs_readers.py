@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from scipy.io import savemat
 
 from analytics.errors import InputError
-from analytics.formats.description import describe_nirs
 from analytics.formats.nirs import (
     MappingNeeded,
     TableMapping,
+    describe_nirs,
     is_nirs,
     nirx_groups,
     read_nirs,
