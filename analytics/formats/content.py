@@ -1,14 +1,13 @@
 """A file's bytes and text, whether or not it is gzipped, within a size limit."""
 
 import gzip
-import math
 import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import CharsetMatch, from_bytes
+import chardet
 
 from analytics.errors import InputError
 
@@ -20,19 +19,9 @@ MAX_GZIP_RATIO = 300
 ZIP_MARK, COMPOUND_FILE_MARK = OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Python unpacks the other methods without a bound on memory.
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-# The likeliest first: a table of numbers holds too little language to choose by.
-ENCODINGS = [
-    "ascii",
-    "utf_8",
-    "utf_16",
-    "cp1252",
-    "cp1251",
-    "cp932",
-    "gb18030",
-    "utf_16_le",
-    "utf_16_be",
-    "utf_32",
-]
+# Few, since a table holds too little language to choose among many.
+ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030"]
 
 
 def read_chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
@@ -71,16 +60,10 @@ def check_zip_methods(archive: zipfile.ZipFile) -> None:
 
 
 def decode(data: bytes) -> str:
-    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-    for match in sorted(matches, key=_doubt):
-        if "\0" not in (text := str(match)):
-            return unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
-    raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
-
-
-def _doubt(match: CharsetMatch) -> tuple[bool, int]:
-    """Valid UTF-8 is never an accident, however odd its text looks."""
-    return match.encoding != "utf_8" and match.chaos > 0.2, ENCODINGS.index(match.encoding)
+    encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
+    if not encoding or "\0" in (text := data.decode(encoding, errors="replace")):
+        raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
+    return unicodedata.normalize("NFC", text)
 
 
 def sibling(path: Path, word: str, replacement: str) -> Path | None:

@@ -136,6 +136,8 @@ def test_a_stray_far_cell_is_refused_before_it_takes_all_memory(tmp_path):
         ("Zoë", "cp1252"),
         ("Иван Петров", "cp1251"),
         ("山田太郎と佐藤花子", "cp932"),
+        ("王伟和李娜", "gb18030"),
+        ("Inês", "cp1252"),
     ],
 )
 def test_a_few_letters_are_enough_to_keep_a_name(tmp_path, name, encoding):
