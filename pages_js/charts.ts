@@ -33,7 +33,8 @@ let loading: Promise<unknown> | undefined;
 function loadPlotly(): Promise<unknown> {
   loading ??= new Promise((resolve) => {
     const src = document.querySelector<HTMLElement>("[data-plotly]")?.dataset.plotly;
-    document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve }));
+    const onerror = () => document.documentElement.classList.add("no-charts");
+    document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror }));
   });
   return loading;
 }

@@ -26,6 +26,7 @@ from benchmarks.pages import pool
 from benchmarks.site import eventually, running_site
 from readsense_site.courses import changes
 from readsense_site.courses.consent import record_choice
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.groups import Group
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
@@ -35,7 +36,6 @@ from readsense_site.nirs.models import Run
 from readsense_site.nirs.planning import start_run
 from readsense_site.people.accounts import sign_in_link
 from readsense_site.people.models import User
-from readsense_site.questions.passages import written_blocks
 from readsense_site.tracking.tokens import issue_token
 
 BATCH_S = 2  # As the snippet sends them

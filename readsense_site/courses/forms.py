@@ -16,6 +16,8 @@ class NewCourseForm(forms.ModelForm):
         model = Course
         fields = ["title"]
         labels = {"title": "Course title"}
+        help_texts = {"title": "Students see it when they join. You can change it later."}
+        widgets = {"title": forms.TextInput({"autofocus": True})}
 
 
 class CourseForm(forms.ModelForm):

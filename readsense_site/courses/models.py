@@ -213,6 +213,7 @@ class Block(models.Model):
     words = models.IntegerField()
     text = models.TextField(blank=True, help_text="From a snapshot; students' browsers send none")
     topic = models.ForeignKey(Topic, models.SET_NULL, null=True, related_name="blocks")
+    edited_into_id = models.BigIntegerField(null=True, help_text="The block that now stands for it")
 
     def __str__(self) -> str:
         return self.text

@@ -1,6 +1,5 @@
 """Pages that only students' browsers told us of. Their addresses may name a student, as /marks/zoe does."""
 
-from django.db import transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from readsense_site.courses import changes
@@ -35,10 +34,3 @@ def delete_pages(course: Course, pages: QuerySet[Page]) -> None:
     if deleted:
         course.topics.filter(pk__in=topic_ids, blocks=None).delete()
         changes.topics_changed(course.pk)
-
-
-@transaction.atomic
-def delete_page(page: Page) -> None:
-    changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
-    delete_pages(page.course, Page.objects.filter(pk=page.pk))
-    changes.course_changed(page.course_id)

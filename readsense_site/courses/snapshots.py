@@ -15,6 +15,7 @@ from analytics.visit import BlockKind
 from analytics.visit.wire import MAX_BLOCKS
 from readsense_site.courses import changes
 from readsense_site.courses.blocks import NO_BLOCK, block_ids
+from readsense_site.courses.edits import note_edits, written_blocks
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Page, Snapshot
 from readsense_site.web.sent_files import parse_now
 
@@ -108,6 +109,7 @@ def store_draft(page: Page, capture: Capture) -> Snapshot:
 @transaction.atomic
 def accept(draft: Snapshot) -> None:
     page = draft.page
+    before = written_blocks(page)
     discard(page)
     page.title = page.title or draft.title
     page.save(update_fields=["title"])
@@ -126,6 +128,7 @@ def accept(draft: Snapshot) -> None:
     draft.block_ids = [[block.key, pk] for pk, block, _ in found]
     draft.is_accepted = True
     draft.save(update_fields=["block_ids", "is_accepted"])
+    note_edits(page, before)
 
 
 @transaction.atomic

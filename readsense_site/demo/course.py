@@ -14,13 +14,13 @@ from analytics.simulation.visits import Habit, simulate_reading
 from analytics.simulation.webcam import with_webcam
 from analytics.visit.wire import encode_batch
 from readsense_site.courses.consent import record_choice
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.groups import set_sections
 from readsense_site.courses.members import create_course, enrol
 from readsense_site.courses.models import Course, Enrolment, Page, Purpose, Role
 from readsense_site.demo.printing import printed
 from readsense_site.demo.questions import add_questions, effort, rate_and_answer, rewrite_hard_paragraph
 from readsense_site.people.models import Person
-from readsense_site.questions.passages import written_blocks
 from readsense_site.readings.models import Upload
 from readsense_site.readings.publishing import publish, publish_now
 from readsense_site.tracking.ingest import ingest

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any
 
 from readsense_site.courses import changes
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.models import Block, Enrolment, Page
 from readsense_site.questions.models import Answer, Question, Rating
-from readsense_site.questions.passages import follow_edits, written_blocks
+from readsense_site.questions.passages import follow_edits
 from readsense_site.readings.publishing import revise
 
 TAKES_PART = 0.88

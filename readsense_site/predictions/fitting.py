@@ -15,7 +15,7 @@ from readsense_site.lab.studies import touch
 from readsense_site.nirs import planning, runs, steps
 from readsense_site.nirs.models import NIRS, Run
 from readsense_site.predictions import labels, sources, training
-from readsense_site.predictions.models import Predictor, State
+from readsense_site.predictions.models import Estimate, Predictor, State
 from readsense_site.predictions.places import INFERENCE_OFF, Place, participant_key, person_fields
 
 if TYPE_CHECKING:
@@ -41,7 +41,10 @@ def _fail(current: QuerySet[Predictor], message: str) -> None:
 
 
 def train(predictor_id: int) -> None:
-    for predictor in Predictor.objects.filter(pk=predictor_id, state=State.WORKING):
+    for predictor in Predictor.objects.filter(pk=predictor_id, has_signal=None):
+        Estimate.objects.filter(application__predictor=predictor).delete()  # Hidden by `train_again`
+        if predictor.state != State.WORKING:
+            return
         current = Predictor.objects.filter(pk=predictor.pk, revision=predictor.revision)
         try:
             if _awaits_recordings(predictor):

@@ -17,7 +17,7 @@ from readsense_site.lab.models import Study
 from readsense_site.nirs import planning, runs
 from readsense_site.nirs.models import NIRS, Run
 from readsense_site.predictions.labels import ANSWERS, label_choices
-from readsense_site.predictions.models import Application, Estimate, Predictor, State
+from readsense_site.predictions.models import Application, Predictor, State
 from readsense_site.predictions.places import INFERENCE_OFF, Place
 from readsense_site.predictions.sources import data_choices, feature_choices, kinds_in, sheet_key, sheet_of
 
@@ -107,13 +107,15 @@ def ask_to_train_again(predictor: Predictor) -> None:
 
 @transaction.atomic
 def train_again(predictors: QuerySet[Predictor]) -> None:
-    """All that they learnt goes at once, since it may hold someone who has withdrawn."""
+    """All that they learnt goes at once, since it may hold someone who has withdrawn.
+
+    Without a signal their estimates are hidden. There is one for each text read, so the job deletes them.
+    """
     if not (ids := list(predictors.values_list("pk", flat=True))):
         return
     runs.empty(Run.objects.filter(predictor__in=ids).order_by("study"))
     blank = {"has_signal": None, "report": None, "saved": None, "progress": 0, "message": ""}
     Predictor.objects.filter(pk__in=ids).update(state=State.WORKING, revision=F("revision") + 1, **blank)
-    Estimate.objects.filter(application__predictor__in=ids).delete()
     Application.objects.filter(predictor__in=ids).update(state=State.WORKING, message="", skipped={})
     outbox.enqueue(TRAIN_JOB, ids)
 

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
-from readsense_site.courses.models import Consent, Enrolment, Purpose
+from readsense_site.courses.deleting import leaving_remains
+from readsense_site.courses.models import Consent, Course, Enrolment, Purpose
 from readsense_site.lab.models import GazeResult, Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Signals
-from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow
+from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow, State
 from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
 from readsense_site.predictions.sources import BEHAVIOUR, GAZE, TRAJECTORIES
@@ -38,6 +39,14 @@ def forget_who_withdrew(instance: Consent, **_: Any) -> None:
 @receiver(pre_delete, sender=Participant)
 def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
     train_again(instance.trained_predictors.all())
+
+
+@receiver(leaving_remains)
+def leave_estimates_to_the_job(course: Course, remains: Course, **_: Any) -> None:
+    """The course's models go at once. Under an empty one, estimates are hidden and no job adds to them."""
+    empty = Predictor.objects.create(course=remains, state=State.FAILED, revision=0)
+    applications = Application.objects.filter(Q(course=course) | Q(predictor__course=course))
+    applications.update(course=remains, study=None, predictor=empty)
 
 
 @receiver(pre_delete, sender=Recording)

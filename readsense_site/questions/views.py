@@ -13,11 +13,11 @@ from django.views.decorators.http import require_POST
 
 from readsense_site.courses import changes
 from readsense_site.courses.access import staff_and_page, staff_course
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.pages import shown_pages
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.questions.forms import QuestionForm
 from readsense_site.questions.models import Question
-from readsense_site.questions.passages import written_blocks
 from readsense_site.web.listing import Listing, folded
 
 PASSAGES_AT_ONCE = 100

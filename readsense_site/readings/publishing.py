@@ -14,6 +14,7 @@ from analytics.documents.document import Document, Pictures
 from analytics.errors import InputError
 from readsense_site.courses import changes
 from readsense_site.courses.blocks import MAX_BLOCKS_PER_PAGE, NO_BLOCK, block_ids, stored_form
+from readsense_site.courses.edits import note_edits, written_blocks
 from readsense_site.courses.models import TITLE_CHARACTERS, Block, Course, Page
 from readsense_site.people.models import new_code
 from readsense_site.readings.models import Reading, Source, Upload, Version
@@ -64,6 +65,7 @@ def add_version(upload: Upload, document: Document) -> Reading:
     else:
         title = upload.title or document.title or Path(upload.file_name).stem.replace("_", " ")
         page = upload.course.pages.create(path=f"reading-{new_code()}", title=title[:TITLE_CHARACTERS])
+    before = written_blocks(page)
     ids = store_blocks(page, document)
     reading, _ = Reading.objects.update_or_create(page=page, defaults={"html": document.html})
     Version.objects.create(
@@ -77,6 +79,7 @@ def add_version(upload: Upload, document: Document) -> Reading:
         notes=document.notes,
     )
     store_snapshot(reading, [(block.key, pk) for block, pk in zip(document.blocks, ids, strict=True)])
+    note_edits(page, before)
     return reading
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.conf import settings
 from django.db import transaction
+from django.db.models.functions import Coalesce
 
 from analytics.pointer.interests import interest_matrix, merge_interests
 from analytics.pointer.topics import place_topics, sphere_radii
@@ -26,10 +27,11 @@ class Interests:
 
 def place_course_topics(course: Course) -> None:
     texts: dict[int | None, list[str]] = defaultdict(list)
-    for topic_id, text in (
-        Block.objects.filter(page__course=course).order_by("pk").values_list("topic", "text")
-    ):
-        texts[topic_id].append(text)
+    blocks = Block.objects.filter(page__course=course).order_by("pk")
+    topic_of = dict(blocks.values_list("pk", "topic"))
+    for topic_id, text, edited_into_id in blocks.values_list("topic", "text", "edited_into_id"):
+        if topic_of.get(edited_into_id or 0) != topic_id:  # Or else its new wording counts for it
+            texts[topic_id].append(text)
     all_topics = list(course.topics.all())
     topics = [topic for topic in all_topics if texts[topic.pk]]
     for topic in all_topics:
@@ -57,14 +59,18 @@ def find_interests(student: Enrolment, focus: Tally) -> Interests:
     topic_ids, centres, radii = (np.array(column) for column in zip(*spheres, strict=True))
     opened = Block.objects.filter(page__in=student.page_summaries.values("page"))
     blocks = opened.filter(topic__in=topic_ids.tolist()).order_by("pk")
-    ids, topic_of, words = np.array([*blocks.values_list("pk", "topic", "words")], np.int64).reshape(-1, 3).T
+    columns = blocks.values_list("pk", "topic", "words", Coalesce("edited_into_id", 0))
+    ids, topic_of, words, edited_into = np.array([*columns], np.int64).reshape(-1, 4).T
     focus_s = focus.over(ids).per_block["focus_s"]
     read = focus_s > 0
     # Topics come ordered by id, so a search gives each block's row in `centres`.
     rows = np.searchsorted(topic_ids, topic_of[read])
-    sums = np.array(
-        [np.bincount(rows, weights, len(topic_ids)) for weights in (focus_s[read], words[read], None)]
-    )
+    # A passage that was read before and after an edit counts once.
+    passages = np.where(edited_into, edited_into, ids)[read]
+    _, passage, wordings = np.unique(passages, return_inverse=True, return_counts=True)
+    share = 1 / wordings[passage]
+    measures = (focus_s[read], words[read] * share, share)
+    sums = np.array([np.bincount(rows, weights, len(topic_ids)) for weights in measures])
     topics = {str(topic_ids[row]): sums[:, row].round(3).tolist() for row in np.unique(rows)}
     if not settings.INFERENCE_ALLOWED:  # The class's time by topic is still added up from these
         return Interests(topics=topics)

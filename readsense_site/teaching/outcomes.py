@@ -102,10 +102,10 @@ class Sitting:
     def furthest(self) -> int:
         return furthest_block(self.tally.per_block["in_view_s"], self.tally.per_block["dwell_s"])
 
-    def place_of(self, answer: Given) -> int | None:
-        """After an edit, an earlier visit has only the paragraph that the question was on then."""
+    def place_of(self, block_ids: Sequence[int | None]) -> int | None:
+        """Of the first of these that the visit had."""
         ids = self.tally.block_ids.tolist()
-        return next((ids.index(pk) for pk in (answer.present_block_id, answer.block_id) if pk in ids), None)
+        return next((ids.index(pk) for pk in block_ids if pk in ids), None)
 
 
 def sittings_by_student(page: Page) -> dict[int, list[Sitting]]:
@@ -135,6 +135,11 @@ def page_facts(
     )
     has_paused = set(refusals.values_list("enrolment", flat=True))
 
+    earlier: dict[int | None, list[int]] = defaultdict(list)
+    for block in blocks.values():
+        if block.edited_into_id:
+            earlier[block.edited_into_id].append(block.pk)
+
     def facts(student_id: int) -> Facts:
         own, given = sittings.get(student_id, []), answers[student_id]
         is_whole = student_id not in has_paused
@@ -147,7 +152,7 @@ def page_facts(
                     each.choice,
                     each.choice == each.right_choice,
                     number_at(versions, each.answered_at),
-                    *encounter(each, own, blocks, is_whole),
+                    *encounter(each, own, blocks, is_whole, earlier[each.present_block_id]),
                 )
                 for each in given
             ],
@@ -181,13 +186,18 @@ def reading(
 
 
 def encounter(
-    answer: Given, sittings: Sequence[Sitting], blocks: Mapping[int, Block], is_whole: bool
+    answer: Given,
+    sittings: Sequence[Sitting],
+    blocks: Mapping[int, Block],
+    is_whole: bool,
+    earlier_ids: Sequence[int] = (),
 ) -> tuple[Encounter, float | None]:
     """Only visits before the answer count, or rereading after a mistake would hide a skipped paragraph."""
+    wordings = [answer.present_block_id, answer.block_id, *earlier_ids]
     dwell_s, words, has_reached, began_above = 0.0, 0, False, False
     for sitting in sittings:
         ids, seconds = sitting.tally.block_ids, sitting.tally.per_block
-        if sitting.started_at < answer.answered_at and (place := sitting.place_of(answer)) is not None:
+        if sitting.started_at < answer.answered_at and (place := sitting.place_of(wordings)) is not None:
             dwell_s, words = dwell_s + float(seconds["dwell_s"][place]), blocks[int(ids[place])].words
             has_reached |= sitting.furthest >= place
             began_above |= bool(seconds["in_view_s"][: place + 1].any())

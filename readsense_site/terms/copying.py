@@ -68,7 +68,11 @@ def copy_page(page: Page, course: Course, topic_ids: NewIds) -> NewIds:
     wanted |= {question.block_id for question in questions}
     blocks = (block for block in page.blocks.order_by("pk") if block.pk in wanted)
     ids = save_copies(
-        Block, {each.pk: twin(each, page=new, topic_id=topic_ids.get(each.topic_id)) for each in blocks}
+        Block,
+        {
+            each.pk: twin(each, page=new, topic_id=topic_ids.get(each.topic_id), edited_into_id=None)
+            for each in blocks
+        },
     )
     Question.objects.bulk_create(twin(each, page=new, block_id=ids[each.block_id]) for each in questions)
     if snapshot:

@@ -17,7 +17,7 @@ from readsense_site.web.outages import release_connection
 
 HELLO_TIMEOUT_S = 10
 REFUSAL_PAUSE_S = 0.1
-# The snippet then reconnects, and its token is checked again.
+# The snippet then reconnects, and its token's age is checked again.
 SOCKET_LIFETIME_S = 3600
 
 group_commit = GroupCommit()

@@ -13,6 +13,7 @@ from analytics.visit.wire import MAX_BATCH_BYTES, MAX_VISIT_BYTES, check_batch, 
 from readsense_site.courses import changes
 from readsense_site.tracking.models import Visit
 from readsense_site.tracking.refusals import Refused, Reply, no_consent, unavailable
+from readsense_site.tracking.tokens import CREDENTIALS_SQL
 from readsense_site.tracking.visits import OpenVisit
 from readsense_site.web.outages import is_outage
 
@@ -89,6 +90,8 @@ def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
     for visit, seq, has_gaze, data in batches:
         if visit.id not in recorded:
             replies.append(no_consent().reply)
+        elif recorded[visit.id][1] != visit.credentials:
+            replies.append(Refused("token", "The token is no longer valid.").reply)
         elif has_gaze and visit.id not in with_gaze:
             values += (visit.id, seq, without_gaze(data))
             replies.append({"ack": seq, "gaze": False})
@@ -103,12 +106,12 @@ def store(batches: Sequence[Admitted], delay_s: float) -> list[Reply]:
                 f"INSERT INTO tracking_batch (visit_id, seq, data) VALUES {rows} ON CONFLICT DO NOTHING",
                 values,
             )
-        changes.students_changed(recorded.values(), delay_s)
+    changes.students_changed((enrolment_id for enrolment_id, _ in recorded.values()), delay_s)
     return replies
 
 
-def mark_recorded(visit_ids: set[int]) -> dict[int, int]:
-    """Mark for analysis the visits that may still be recorded, and return their enrolment ids."""
+def mark_recorded(visit_ids: set[int]) -> dict[int, tuple[int, str]]:
+    """Mark for analysis the visits that may still be recorded, and give each one's reader and credentials."""
     ids = ",".join(map(str, sorted(visit_ids)))
     # In one order, or two web processes that hold resent batches could deadlock.
     locking = "ORDER BY id FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
@@ -118,11 +121,11 @@ def mark_recorded(visit_ids: set[int]) -> dict[int, int]:
             UPDATE tracking_visit SET revision = revision + 1, last_batch_at = %s
             WHERE id IN (SELECT id FROM tracking_visit WHERE id IN ({ids}) {locking})
                 AND {MAY_BE_RECORDED}
-            RETURNING id, enrolment_id
+            RETURNING id, enrolment_id, {CREDENTIALS_SQL}
             """,
             [connection.ops.adapt_datetimefield_value(timezone.now())],
         )
-        return dict(cursor.fetchall())
+        return {pk: (enrolment_id, credentials) for pk, enrolment_id, credentials in cursor.fetchall()}
 
 
 def sharing_gaze(visit_ids: set[int]) -> set[int]:

@@ -17,13 +17,26 @@ TOKEN_LIFETIME = timedelta(days=14)
 HOST_TOKEN_LIFETIME_S = 86_400
 CLOCK_LEEWAY_S = 120
 SALT = "readsense.reader"
+# What `credentials` gives, for a row of tracking_visit.
+CREDENTIALS_SQL = """(
+    SELECT CASE role WHEN 'anonymous' THEN ''
+            ELSE (SELECT signing_secret FROM courses_course WHERE id = reader.course_id) END
+        || ' ' || COALESCE((SELECT password FROM people_user WHERE person_id = reader.person_id), '')
+        || (SELECT token_salt FROM people_person WHERE id = reader.person_id)
+    FROM courses_enrolment AS reader WHERE id = enrolment_id
+)"""
+
+
+def credentials(enrolment: Enrolment) -> str:
+    """Tokens renew themselves, so only a change in these ends one."""
+    account = getattr(enrolment.person, "user", None)
+    secret = "" if enrolment.role == Role.ANONYMOUS else enrolment.course.signing_secret
+    return f"{secret} {account.password if account else ''}{enrolment.person.token_salt}"
 
 
 def grounds(enrolment: Enrolment) -> str:
-    """A digest of what a token was given for. Tokens renew themselves, so only a change in this ends one."""
-    course, account = enrolment.course, getattr(enrolment.person, "user", None)
-    secret = "" if enrolment.role == Role.ANONYMOUS else course.signing_secret
-    facts = f"{course.key} {secret} {account.password if account else ''}{enrolment.person.token_salt}"
+    """A digest of what a token was given for."""
+    facts = f"{enrolment.course.key} {credentials(enrolment)}"
     return salted_hmac(SALT, facts, algorithm="sha256").hexdigest()[:16]
 
 

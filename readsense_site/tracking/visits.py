@@ -1,7 +1,7 @@
 """Opening a visit: the checks that are made once, before any of its batches."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from readsense_site.courses.models import Course, Page
 from readsense_site.tracking.origins import sending_site
 from readsense_site.tracking.rates import Allowance, allowance_of
 from readsense_site.tracking.refusals import Refused, no_consent
-from readsense_site.tracking.tokens import TOKEN_LIFETIME, require_holder
+from readsense_site.tracking.tokens import TOKEN_LIFETIME, credentials, require_holder
 
 MAX_PAGES_PER_COURSE = 2_000
 
@@ -34,6 +34,7 @@ class OpenVisit:
     enrolment_id: int
     allowance: Allowance
     stored_bytes: int
+    credentials: str = field(repr=False)
 
 
 def open_visit(hello: Hello, headers: Mapping[str, str]) -> OpenVisit:
@@ -52,7 +53,7 @@ def open_visit(hello: Hello, headers: Mapping[str, str]) -> OpenVisit:
         defaults={"page": find_page(reader.course, origin, hello.page), "started_at": timezone.now() - age},
     )
     stored_bytes = 0 if is_new else visit.batches.aggregate(size=Sum(Length("data"), default=0))["size"]
-    return OpenVisit(visit.pk, reader.pk, allowance, stored_bytes)
+    return OpenVisit(visit.pk, reader.pk, allowance, stored_bytes, credentials(reader))
 
 
 def find_page(course: Course, origin: str, path: str) -> Page:

@@ -8,10 +8,10 @@ from django.test import Client
 
 from analytics.simulation.layout import geometry_tables, lay_out
 from analytics.visit.wire import Batch, Table, encode_batch
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
 from readsense_site.people.models import User
-from readsense_site.questions.passages import written_blocks
 from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.tokens import issue_token
 from tests.world import agree, start_visit

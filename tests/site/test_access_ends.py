@@ -7,12 +7,12 @@ import pytest
 from django.conf import settings
 from django.urls import reverse
 
-from readsense_site.courses.deleting import delete_course
+from readsense_site.courses.deleting import delete_course, delete_page
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
-from readsense_site.courses.pages import delete_page
 from readsense_site.people.models import Identity, Person
 from readsense_site.tracking.ingest import ingest
+from readsense_site.tracking.models import Batch
 from readsense_site.tracking.refusals import Refused
 from readsense_site.tracking.sessions import describe
 from readsense_site.tracking.tokens import host_token_holder, issue_token, token_holder
@@ -108,3 +108,22 @@ def test_a_site_that_was_removed_sends_no_more_from_an_open_tab(world):
     visits = [start_visit(reader), start_visit(reader, page.path, settings.SITE_URL)]
     world.site.delete()
     assert [ingest(each, [batch(0)])[0].get("refused") for each in visits] == ["consent", None]
+
+
+def test_a_new_password_or_signing_secret_stops_the_open_tabs_that_had_the_old_one(world):
+    world.course.allows_anonymous = True
+    world.course.save()
+    anonymous = enrol(world.course, Person.objects.create(), Role.ANONYMOUS)
+    visits = [start_visit(agree(each)) for each in (world.enrolment, named_by_host(world.course), anonymous)]
+
+    def refusals(seq):
+        return [ingest(each, [batch(seq)])[0].get("refused") for each in visits]
+
+    assert refusals(0) == [None, None, None]
+    world.student.set_password("after the library computer")
+    world.student.save()
+    assert refusals(1) == ["token", None, None]
+    world.course.signing_secret = "another"
+    world.course.save()
+    assert refusals(2) == ["token", "token", None]
+    assert [Batch.objects.filter(visit=each.id).count() for each in visits] == [1, 2, 3]

@@ -1,16 +1,20 @@
 """A deleted course is gone for everyone at once, and from the database once its jobs have run."""
 
+from django.conf import settings as django_settings
 from django.urls import reverse
 
 from readsense_site.courses import deleting
-from readsense_site.courses.models import Course
+from readsense_site.courses.models import Course, Enrolment
+from readsense_site.people.models import Person
+from readsense_site.readings.publishing import publish
 from readsense_site.rosters.codes import use_code
 from readsense_site.rosters.models import Entry
-from readsense_site.tracking.models import Batch
+from readsense_site.tracking.ingest import ingest
+from readsense_site.tracking.models import Batch, Visit
 from tests.privacy_world import NUMBER, OTHERS, download, everything_stored, full_world, holding
 from tests.roster_world import client_of
-from tests.site.classroom import call
-from tests.world import publish_reading, read, run_jobs
+from tests.site.classroom import call, join, look, markdown
+from tests.world import batch, publish_reading, read, run_jobs, start_visit
 
 
 def test_nothing_of_a_course_shows_after_the_reply_or_is_stored_after_the_jobs(
@@ -46,3 +50,21 @@ def test_nothing_of_a_course_shows_after_the_reply_or_is_stored_after_the_jobs(
     assert holding(everything_stored(made.study), marks) == []
     assert set(Course.objects.all()) == {world.course, world.other_course}
     assert set(Batch.objects.values_list("visit", flat=True)) == {kept.pk}
+
+
+def test_a_deleted_pages_visits_are_nobodys_at_once_and_are_gone_after_the_jobs(world, monkeypatch):
+    monkeypatch.setattr(deleting, "VISITS_PER_JOB", 2)
+    kept = read(world.enrolment, publish_reading(world.course))
+    page = publish(world.course, "Lenses", markdown()).page
+    for student in (world.enrolment, *(join(world.course, name) for name in "abcd")):
+        look(student, page, [5])
+    tab = start_visit(world.enrolment, page.path, django_settings.SITE_URL)
+    run_jobs()
+    people = Person.objects.count()
+    deleting.delete_page(page)
+    assert list(Visit.objects.filter(enrolment__in=Enrolment.objects.all())) == [kept]
+    assert holding(download(client_of(world.student)), ["Lenses", page.path]) == []
+    assert ingest(tab, [batch(0)])[0]["refused"] == "consent"
+    run_jobs()
+    assert (list(Visit.objects.all()), Person.objects.count()) == ([kept], people)
+    assert set(Course.objects.all()) == {world.course, world.other_course}

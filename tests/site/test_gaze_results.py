@@ -11,8 +11,8 @@ from analytics.simulation.webcam import with_webcam
 from analytics.visit import Visit
 from analytics.visit.wire import GAZE_TABLES, encode_batch
 from readsense_site.courses.consent import record_choice
+from readsense_site.courses.edits import written_blocks
 from readsense_site.courses.models import Purpose
-from readsense_site.questions.passages import written_blocks
 from readsense_site.readings.publishing import revise
 from readsense_site.tracking.ingest import ingest
 from readsense_site.tracking.sessions import describe

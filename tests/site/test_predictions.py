@@ -7,6 +7,8 @@ from analytics import models as science
 from analytics.gaze.parameters import Parameters
 from analytics.simulation.lab_gaze import simulate_study
 from readsense_site.courses.consent import record_choice
+from readsense_site.courses.deleting import delete_course
+from readsense_site.courses.groups import Group
 from readsense_site.courses.members import remove
 from readsense_site.courses.models import Enrolment, Purpose
 from readsense_site.lab.deleting import delete_upload
@@ -14,9 +16,10 @@ from readsense_site.lab.gaze.parameters import set_study_parameters
 from readsense_site.lab.models import Recording
 from readsense_site.lab.participants import erase, reassign, rename
 from readsense_site.predictions import applying, fitting
-from readsense_site.predictions.estimates import of_enrolments, of_participants
-from readsense_site.predictions.models import Estimate, SheetRow
+from readsense_site.predictions.estimates import of_enrolments, of_participants, showable
+from readsense_site.predictions.models import Estimate, Predictor, SheetRow
 from readsense_site.predictions.training import start_training
+from readsense_site.profiles.reports.revisions import class_revision
 from readsense_site.rosters.models import Entry
 from tests.golden.test_stored_models import GOLDEN
 from tests.lab_world import add, new_study
@@ -229,12 +232,16 @@ def test_a_new_path_gets_the_class_of_its_neighbours_which_are_shown(staff, worl
     page = staff.get("neighbours", *ids, new["reader18"]["id"]).text
     assert new["reader18"]["neighbours"][0]["name"] in page
     assert "reader18,Cats and tides,Follows" in staff.get("estimates_csv", *ids).text
+    before = class_revision(Group(world.course))
     read(latecomer := agree(join(world.course, "latecomer")), world.course.pages.get())
     run_jobs()
+    assert class_revision(Group(world.course)) != before
     assert not of_enrolments([latecomer.pk])[latecomer.pk][0].is_held_out
-    world.course.delete()
+    delete_course(world.course)
+    assert (Estimate.objects.exists(), showable().exists()) == (True, False)
+    assert not Predictor.objects.filter(saved__isnull=False).exists()
     run_jobs()
-    assert not Estimate.objects.exists()
+    assert (Estimate.objects.exists(), Predictor.objects.exists()) == (False, False)
 
 
 def test_the_sites_setting_turns_off_estimates_classes_and_interests(staff, world, settings):

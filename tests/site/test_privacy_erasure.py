@@ -15,6 +15,8 @@ from readsense_site.lab.mappings import remember_mapping
 from readsense_site.nirs.models import RunTrial
 from readsense_site.nirs.planning import start_run
 from readsense_site.people.models import Person, User
+from readsense_site.predictions.estimates import showable
+from readsense_site.predictions.models import Estimate
 from readsense_site.privacy import inventory
 from readsense_site.privacy.erasure import erase
 from readsense_site.privacy.models import Notice
@@ -42,7 +44,7 @@ from tests.privacy_world import (
 from tests.profile_world import link
 from tests.roster_world import client_of, entry_of, import_file
 from tests.site.classroom import call
-from tests.world import publish_reading, read, run_jobs
+from tests.world import agree, publish_reading, read, run_jobs
 
 OWN = reverse("privacy:own")
 CONFIRMED = {"confirmation": " Erase"}
@@ -156,7 +158,20 @@ def test_a_model_forgets_them_at_once_and_their_download_has_no_neighbours(world
     assert [(row["value"], "neighbours" in row) for row in estimates] == [("Follows", False)]
     erase(students[0].person_id)
     model.refresh_from_db()
-    assert (model.saved, model.report, model.applications.get().estimates.count()) == (None, None, 0)
+    assert (model.saved, model.report, showable().count()) == (None, None, 0)
+    hidden = list(Estimate.objects.values_list("pk", flat=True))
+    run_jobs()
+    assert hidden
+    assert not Estimate.objects.filter(pk__in=hidden).exists()
+
+
+def test_a_models_old_estimates_are_deleted_even_if_it_cannot_be_trained_again(world):
+    students = reading_class(world.course)
+    train_on_paths(world.course, students)
+    agree(students[0], False)
+    world.course.predictors.update(state="failed")
+    run_jobs()
+    assert not Estimate.objects.exists()
 
 
 def test_an_fnirs_run_is_downloaded_hidden_by_the_switch_and_made_again_without_them(

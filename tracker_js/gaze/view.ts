@@ -72,7 +72,7 @@ export class View {
     const privacy = element(
       "p",
       { class: "small" },
-      "No picture leaves this device: only where you look, and blinks.",
+      "No picture leaves this device. Only gaze points and blinks are sent.",
     );
     this.show(
       element(

@@ -64,7 +64,7 @@ def students(request: SignedInRequest, course_id: int) -> HttpResponse:
             **columns_panel(rows),
             "students": len(rows),
             "readers": sum(row.pages is not None for row in rows),
-            "listing": listing(request, rows, STUDENT_COLUMNS + SORTABLE),
+            "listing": listing(request, rows, STUDENT_COLUMNS + SORTABLE, 50),
         }
 
     revision = f"{class_revision(course)} {revisions.class_revision(group)}"

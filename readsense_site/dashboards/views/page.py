@@ -6,8 +6,8 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses.access import staff_and_page
+from readsense_site.courses.deleting import delete_page
 from readsense_site.courses.forms import PageForm
-from readsense_site.courses.pages import delete_page
 from readsense_site.dashboards import figures
 from readsense_site.dashboards.panels import behaviour_panel, class_panel, class_revision, heat_panel
 from readsense_site.people.accounts import SignedInRequest

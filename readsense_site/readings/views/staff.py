@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 
 from readsense_site.courses.access import staff_course
-from readsense_site.courses.pages import delete_page
+from readsense_site.courses.deleting import delete_page
 from readsense_site.people.accounts import SignedInRequest
 from readsense_site.readings import uploads
 from readsense_site.readings.forms import MAX_FILE_BYTES, NewReadingForm, RevisionForm

@@ -1,16 +1,16 @@
 """What staff see of a whole course."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from operator import itemgetter
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, QuerySet
+from django.db.models import QuerySet
 
 from readsense_site.courses.groups import Group, viewed_group
-from readsense_site.courses.models import Enrolment
+from readsense_site.courses.models import Block, Course, Enrolment, Snapshot
 from readsense_site.courses.pages import shown_pages, shown_topics
 from readsense_site.results.classes import page_figures, shared_summaries, summarise_course, topics_read
 from readsense_site.results.models import CourseSummary, PageSummary, StudentPageSummary, StudentSummary
@@ -113,18 +113,32 @@ def latest_readers(group: Group) -> QuerySet[StudentSummary]:
 def topic_rows(viewer: Enrolment) -> list[TopicRow]:
     wording, topic_s = Wording(viewer), course_summary(viewed_group(viewer)).topic_s
     shown = shown_topics(viewer.course) if viewer.is_staff else viewer.course.topics
-    topics = shown.select_related("heading").annotate(count=Count("blocks")).filter(count__gt=0)
+    counts = passages_by_topic(viewer.course)
     return [
         TopicRow(
             each.pk,
             wording.topic_name(each),
-            each.count,
+            counts[each.pk],
             topic_s.get(str(each.pk), 0),
             each.centre,
             each.radius,
         )
-        for each in topics.order_by("pk")
+        for each in shown.select_related("heading").order_by("pk")
+        if each.pk in counts
     ]
+
+
+def passages_by_topic(course: Course) -> Counter[int]:
+    """On the pages as they now stand. A topic whose passages have all gone counts 0, and keeps its time."""
+    written = Snapshot.objects.filter(page__course=course, is_accepted=True).values_list("page", "block_ids")
+    layouts = {page_id: {pk for _, pk in keys} for page_id, keys in written}
+    seen = PageSummary.objects.filter(page__course=course, section=None).exclude(page__origin="")
+    layouts |= {page_id: set(layout) for page_id, layout in seen.values_list("page", "layout") if layout}
+    blocks = Block.objects.filter(page__course=course, topic__isnull=False)
+    counts: Counter[int] = Counter()
+    for pk, page_id, topic_id in blocks.values_list("pk", "page", "topic"):
+        counts[topic_id] += page_id not in layouts or pk in layouts[page_id]
+    return counts
 
 
 def class_interests(group: Group, students: list[StudentRow], topics: list[TopicRow]) -> ClassInterests:

@@ -89,7 +89,7 @@ def student_report(student: Enrolment, viewer: Enrolment) -> StudentReport:
         focus_s, words, blocks = summary.topics[str(topic.pk)]
         x, y, z = topic.direction
         per_word = focus_s / words if words else None
-        interests.append(TopicInterest(topic.pk, names[topic.pk], x, y, z, focus_s, int(blocks), per_word))
+        interests.append(TopicInterest(topic.pk, names[topic.pk], x, y, z, focus_s, round(blocks), per_word))
     return StudentReport(
         *who,
         reading_s=summary.reading_s,

@@ -88,10 +88,8 @@ def personal_track(student: Enrolment, summary: StudentSummary, left_out: set[in
     ids, about = passages.block_ids.tolist(), passages.per_block
     topic_of = dict(Block.objects.filter(topic__in=reasons).values_list("pk", "topic"))
     levels = dict(TopicLevel.objects.filter(topic__in=reasons).values_list("topic", "level"))
-    stored = student.page_summaries.values_list("tally", flat=True)
-    read = add_up(Tally.from_bytes(tally, only=["dwell_s"]) for tally in stored).over(ids)
     is_wanted = (
-        ~was_read(read.per_block.get("dwell_s", 0), about["words"])
+        ~was_read(dwell_on(ids, student), about["words"])
         & (about["words"] >= LEAST_TRACK_WORDS)
         & ~np.isin(about["kind"], [BlockKind.HEADING, BlockKind.TABLE])
     )
@@ -99,6 +97,17 @@ def personal_track(student: Enrolment, summary: StudentSummary, left_out: set[in
     order = simple_to_hard(block_levels, about["s_per_word"], about["difficulty"])
     wanted = [ids[at] for at in order[is_wanted[order]] if ids[at] in topic_of and ids[at] not in left_out]
     return {pk: reasons[topic_of[pk]] for pk in wanted[:MOST_SUGGESTIONS]}
+
+
+def dwell_on(block_ids: list[int], student: Enrolment) -> list[float]:
+    """Seconds on each block, with those on its earlier wordings."""
+    stored = student.page_summaries.values_list("tally", flat=True)
+    read = add_up(Tally.from_bytes(tally, only=["dwell_s"]) for tally in stored)
+    dwell_s = dict(zip(read.block_ids.tolist(), read.per_block.get("dwell_s", []), strict=True))
+    edited = Block.objects.filter(page__course=student.course_id, edited_into_id__isnull=False)
+    for old, present in edited.values_list("pk", "edited_into_id"):
+        dwell_s[present] = dwell_s.get(present, 0) + dwell_s.get(old, 0)
+    return [dwell_s.get(pk, 0) for pk in block_ids]
 
 
 def topic_reasons(student: Enrolment, summary: StudentSummary) -> dict[int, str]:

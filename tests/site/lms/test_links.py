@@ -3,8 +3,8 @@ import pytest
 from django.test import Client
 from django.urls import reverse
 
+from readsense_site.courses.deleting import delete_page
 from readsense_site.courses.models import Role
-from readsense_site.courses.pages import delete_page
 from readsense_site.lti import keys
 from readsense_site.lti.models import Context
 from readsense_site.terms.copying import copy_course
