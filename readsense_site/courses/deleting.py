@@ -18,6 +18,8 @@ VISITS_PER_JOB = 500
 
 # Sent with `course` and `remains`, to the apps that have bulk of their own to move.
 leaving_remains = Signal()
+# Sent with `page`, while it still has its visits.
+deleting_page = Signal()
 
 
 @transaction.atomic
@@ -40,6 +42,7 @@ def delete_course(course: Course) -> None:
 def delete_page(page: Page) -> None:
     """Its visits, which are the bulk, pass to a nameless reader of a nameless course."""
     changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
+    deleting_page.send(Page, page=page)
     remains = Course.objects.create()
     nobody = Enrolment.objects.create(course=remains, person=Person.objects.create(), role=Role.DELETED)
     page.visits.update(enrolment=nobody, page=remains.pages.create(), browser_id=Cast("pk", CharField()))

@@ -19,6 +19,7 @@ from readsense_site.predictions.models import Sheet, SheetRow
 from readsense_site.predictions.places import Place, key_of, participant_key
 
 GAZE, BEHAVIOUR, TRAJECTORIES = "gaze", "behaviour", "trajectories"
+FROM_VISITS = (BEHAVIOUR, TRAJECTORIES)
 TITLES = {
     GAZE: "Eye-tracking trials",
     BEHAVIOUR: "Pointer, scrolling and, where agreed, webcam gaze",

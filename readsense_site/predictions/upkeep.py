@@ -6,16 +6,16 @@ from django.db.models import Exists, OuterRef, Q
 from django.db.models.signals import post_save, pre_delete
 from django.dispatch import receiver
 
-from readsense_site.courses.deleting import leaving_remains
-from readsense_site.courses.models import Consent, Course, Enrolment, Purpose
+from readsense_site.courses.deleting import deleting_page, leaving_remains
+from readsense_site.courses.models import Consent, Course, Enrolment, Page, Purpose
 from readsense_site.lab.models import GazeResult, Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Signals
 from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow, State
 from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
-from readsense_site.predictions.sources import BEHAVIOUR, GAZE, TRAJECTORIES
-from readsense_site.predictions.training import follow_data, train_again
+from readsense_site.predictions.sources import FROM_VISITS, GAZE
+from readsense_site.predictions.training import apply_again, follow_data, train_again
 from readsense_site.results.models import StudentSummary
 from readsense_site.rosters.models import Item
 
@@ -47,6 +47,18 @@ def leave_estimates_to_the_job(course: Course, remains: Course, **_: Any) -> Non
     empty = Predictor.objects.create(course=remains, state=State.FAILED, revision=0)
     applications = Application.objects.filter(Q(course=course) | Q(predictor__course=course))
     applications.update(course=remains, study=None, predictor=empty)
+
+
+@receiver(deleting_page)
+def forget_deleted_page(page: Page, **_: Any) -> None:
+    """Models hold its pointer paths, and estimates name it."""
+    if not page.visits.exists():
+        return
+    from_visits = {"course": page.course_id, "data__in": FROM_VISITS}
+    train_again(Predictor.objects.filter(**from_visits, file_name=""))
+    of_other_models = Application.objects.filter(**from_visits, predictor__has_signal=True)
+    Estimate.objects.filter(application__in=of_other_models).delete()
+    apply_again(of_other_models)
 
 
 @receiver(pre_delete, sender=Recording)
@@ -90,9 +102,7 @@ def estimate_new_recording(instance: GazeResult | Signals, **_: Any) -> None:
 
 @receiver(post_save, sender=StudentSummary)
 def estimate_new_reading(instance: StudentSummary, **_: Any) -> None:
-    in_course = Application.objects.filter(
-        course__enrolments=instance.enrolment_id, data__in=[BEHAVIOUR, TRAJECTORIES]
-    )
+    in_course = Application.objects.filter(course__enrolments=instance.enrolment_id, data__in=FROM_VISITS)
     if in_course.exists():
         # The whole class is estimated anew, so a large one waits longer: a second for each student.
         size = Enrolment.objects.filter(course__enrolments=instance.enrolment_id).count()

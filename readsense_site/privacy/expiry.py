@@ -12,7 +12,7 @@ from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
 from readsense_site.lab.files import delete_loose
 from readsense_site.predictions.models import Application, Estimate, Predictor, State
-from readsense_site.predictions.sources import BEHAVIOUR, TRAJECTORIES
+from readsense_site.predictions.sources import FROM_VISITS
 from readsense_site.predictions.training import apply_again, train_again
 from readsense_site.privacy.models import Access
 from readsense_site.privacy.visits import delete_visits
@@ -22,7 +22,6 @@ from readsense_site.tracking.models import Visit
 EXPIRE_JOB = "privacy.expire"
 # Keeps each transaction short, since on SQLite ingest waits for it.
 VISITS_PER_JOB = 200
-FROM_VISITS = (BEHAVIOUR, TRAJECTORIES)
 
 
 def expire(_key: int) -> None:

@@ -7,7 +7,7 @@ from analytics import models as science
 from analytics.gaze.parameters import Parameters
 from analytics.simulation.lab_gaze import simulate_study
 from readsense_site.courses.consent import record_choice
-from readsense_site.courses.deleting import delete_course
+from readsense_site.courses.deleting import delete_course, delete_page
 from readsense_site.courses.groups import Group
 from readsense_site.courses.members import remove
 from readsense_site.courses.models import Enrolment, Purpose
@@ -242,6 +242,16 @@ def test_a_new_path_gets_the_class_of_its_neighbours_which_are_shown(staff, worl
     assert not Predictor.objects.filter(saved__isnull=False).exists()
     run_jobs()
     assert (Estimate.objects.exists(), Predictor.objects.exists()) == (False, False)
+
+
+def test_a_deleted_page_leaves_the_courses_models_and_estimates_at_once(world):
+    model = train_on_paths(world.course, reading_class(world.course))
+    assert showable().exists()
+    delete_page(world.course.pages.get())
+    model.refresh_from_db()
+    assert (model.saved, showable().exists()) == (None, False)
+    run_jobs()
+    assert not Estimate.objects.exists()
 
 
 def test_the_sites_setting_turns_off_estimates_classes_and_interests(staff, world, settings):
