@@ -42,7 +42,7 @@ class Belongings:
         # A folder called "1" may be a session's.
         paths = self.others.exclude(upload=None).values_list("upload__path", flat=True)
         shared_folders = {folder for path in paths for folder in path.casefold().split("/")[:-1]}
-        self.names = names_of(self.own) - self.other_names - shared_folders
+        self.names = {participant.code.casefold(), *names_of(self.own)} - self.other_names - shared_folders
 
     def is_theirs(self, path: str) -> bool:
         return is_named_after(path, self.names) and not is_named_after(path, self.other_names)

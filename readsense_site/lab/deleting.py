@@ -35,9 +35,14 @@ def delete_originals(study: Study, originals: Sequence[Upload]) -> None:
         holders = study.uploads.filter(Q(members__in=level) | Q(copies__in=level))
         level = set(holders.values_list("pk", flat=True))
     study.uploads.filter(pk__in=doomed).delete()
-    study.participants.filter(recordings=None).delete()
+    delete_bare_participants(study)
     for kind in all_kinds().values():
         kind.tidy(study)
+
+
+def delete_bare_participants(study: Study) -> None:
+    """Those of whom only a code is left: no recording, nor a label, answer or link."""
+    study.participants.filter(recordings=None, imported_rows=None, nirs_answers=None, links=None).delete()
 
 
 def own_companions(mains: Sequence[Upload]) -> list[Upload]:

@@ -171,6 +171,6 @@ def _replace_recordings(upload: Upload, kind: Kind, digest: str, stored: list[tu
         recording.save()
     if earlier:
         upload.recordings.filter(pk__in=[recording.pk for recording in earlier.values()]).delete()
-        study.participants.filter(recordings=None).delete()
+        deleting.delete_bare_participants(study)
     reanalyse(study, upload.recordings.all())
     erase_again(upload)

@@ -45,7 +45,7 @@ def reassign(recording: Recording, code: str) -> Participant:
         moving.send(Recording, recording=recording, into=into)
     recording.participant = into
     recording.save(update_fields=["participant"])
-    study.participants.filter(recordings=None).delete()
+    deleting.delete_bare_participants(study)
     return recording.participant
 
 
@@ -86,7 +86,9 @@ def erase_again(upload: Upload) -> None:
     if erased and (
         back := [one.pk for one in upload.recordings.all() if digest(code_as_read(one)) in erased]
     ):
+        owners = list(upload.recordings.filter(pk__in=back).values_list("participant", flat=True))
         upload.recordings.filter(pk__in=back).delete()
+        upload.study.participants.filter(pk__in=owners, recordings=None).delete()
         deleting.delete_originals(upload.study, [upload])
 
 

@@ -9,11 +9,15 @@ from collections.abc import Sequence
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 
 from readsense_site.jobs import outbox
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Recording, Study
 from readsense_site.lab.studies import touch
+
+# Sent with a gaze `recording`, in the transaction that gives it other trials or measures than it had.
+remeasured = Signal()
 
 
 @transaction.atomic

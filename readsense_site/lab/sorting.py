@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from django.db import transaction
 
+from readsense_site.lab import deleting
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.kinds import all_kinds
 from readsense_site.lab.models import Study, Upload
@@ -51,7 +52,7 @@ def _make_companions(study: Study, upload_ids: Sequence[int]) -> None:
     )
     deleted, _ = recordings_of(study).filter(upload__in=upload_ids).delete()
     if deleted:
-        study.participants.filter(recordings=None).delete()
+        deleting.delete_bare_participants(study)
 
 
 @transaction.atomic

@@ -13,6 +13,7 @@ from readsense_site.lab.codes import Codes
 from readsense_site.lab.models import Participant, Study
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS, Answer
+from readsense_site.nirs.runs import inputs_changed
 from readsense_site.nirs.trials import study_signals
 from readsense_site.web.listing import in_natural_order
 from readsense_site.web.sent_files import read_sent_table
@@ -116,3 +117,4 @@ def store(study: Study, preview: Preview) -> None:
         for match in matches
         for answer in match.answers
     )
+    inputs_changed.send(Study, study=study)

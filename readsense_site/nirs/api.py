@@ -16,6 +16,7 @@ from rest_framework.generics import get_object_or_404
 from rest_framework.parsers import JSONParser, MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
@@ -170,19 +171,18 @@ class Resume(OfRuns):
 
 
 @in_nirs
-class Estimates(OfRuns):
-    serializer_class = serializers.EstimateSerializer
+class HeldOut(OfRuns):
     pagination_class = None
 
-    @extend_schema(responses=serializers.EstimateSerializer(many=True))
+    @extend_schema(responses=DataclassSerializer(dataclass=reports.HeldOutPrediction, many=True))
     def get(self, request: Request, **_: int) -> Response:
-        """Each trial's held-out class. They mean nothing unless the report says `has_signal`."""
-        return Response(self.get_serializer(reports.estimates(self.finished_run()), many=True).data)
+        """Each labelled trial's held-out prediction, to check the report by. Estimates are its model's."""
+        return Response([vars(row) for row in reports.held_out(self.finished_run())])
 
 
 @in_nirs
 class Export(OfRuns):
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, **_: int) -> HttpResponseBase:
-        """Features, estimates, the report and the parameters."""
+        """Features, held-out predictions, the report and the parameters."""
         return reports.download(self.finished_run())

@@ -21,15 +21,13 @@ from readsense_site.web.exports import as_text
 
 def export(run: Run) -> IO[bytes]:
     """A temporary file."""
-    estimates = reports.estimates(run)
     parameters = {**run.parameters, "channels": run.channels, "is_simulated": run.study.is_simulated}
     file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("parameters.json", json.dumps(parameters, indent=2))
         archive.writestr("report.json", json.dumps(run.report, indent=2))
-        if estimates:
-            table = _table([estimate._asdict() for estimate in estimates])
-            archive.writestr("estimates.csv", table.write_csv(include_bom=True))
+        if held_out := [vars(row) for row in reports.held_out(run)]:
+            archive.writestr("held_out_predictions.csv", _table(held_out).write_csv(include_bom=True))
         if trials := list(run.trials.select_related("recording__participant")):
             with archive.open("features.csv", "w", force_zip64=True) as member:
                 _write_features(run, trials, member)

@@ -130,6 +130,12 @@ def is_outdated(run: Run) -> bool:
     return _inputs_now(run).digest != run.inputs_digest
 
 
+def is_overtaken(run: Run) -> bool:
+    """Whether a trial or label that it learnt from has changed. New ones only make it outdated."""
+    now = {(trial.recipe, trial.label) for trial in _inputs_now(run).trials}
+    return not now.issuperset(run.trials.values_list("recipe", "label"))
+
+
 def model_settings(run: Run) -> Settings:
     search = {field.name: run.parameters[field.name] for field in fields(SearchSettings)}
     return Settings(**search, shuffles=SHUFFLES)

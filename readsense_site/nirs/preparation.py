@@ -12,6 +12,7 @@ from readsense_site.lab.models import Study
 from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
 from readsense_site.nirs.models import NIRS
+from readsense_site.nirs.runs import inputs_changed
 
 PREPROCESSING = ("ppf", "motion_correction", "low_hz", "high_hz", "unknown_distance_mm")
 
@@ -50,5 +51,6 @@ def prepare(study: Study, **changes: Any) -> None:
     new = replace(old, **changes)
     study.settings[NIRS] = asdict(new)
     study.save(update_fields=["settings"])
+    inputs_changed.send(Study, study=study)
     if (new.preprocessing, new.trial_rule) != (old.preprocessing, old.trial_rule):
         reanalyse(study, recordings_of(study, NIRS))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.db.models import QuerySet
 from django.db.models.signals import pre_delete
 from django.dispatch import receiver
 
@@ -11,6 +12,8 @@ from readsense_site.lab.models import Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
 from readsense_site.nirs.models import NIRS, Answer, Signals
 from readsense_site.nirs.trials import by_origin, study_signals, study_trials
+
+SHIFTED = {"has_shifted_answers": True}  # The settings of a recording whose predecessor has gone
 
 
 def make_room(signals: Signals, participant: Participant, own: Sequence[Answer] = ()) -> None:
@@ -38,7 +41,8 @@ def _take_out(signals: Signals, participant: Participant) -> list[Answer]:
     kept = [answer for answer in later if answer not in own]
     for answer in later:
         answer.trial -= before if answer in own else len(signals.trials)
-    Answer.objects.bulk_create(kept)
+    if Answer.objects.bulk_create(kept):
+        participant.recordings.filter(kind=NIRS).exclude(pk=signals.recording_id).update(settings=SHIFTED)
     return own
 
 
@@ -58,7 +62,12 @@ def _replace(participant: Participant, answers: Sequence[Answer]) -> None:
 
 @receiver(pre_delete, sender=Recording)
 def drop_answers(instance: Recording, origin: object, **_: Any) -> None:
-    if instance.kind == NIRS and not isinstance(origin, Study | Participant):
+    """With their last recording gone, answers wait for a better copy, if they are numbered as imported."""
+    if instance.kind != NIRS or isinstance(origin, Study | Participant):
+        return
+    own = instance.participant.recordings.filter(kind=NIRS)
+    going = origin.values("pk") if isinstance(origin, QuerySet) else [instance.pk]
+    if own.exclude(pk__in=going).exists() or own.filter(settings=SHIFTED).exists():
         for signals in (stored := Signals.objects.filter(recording=instance)):
             _take_out(signals, instance.participant)
         stored.update(trials=[])  # For others that go in the same deletion
@@ -74,7 +83,7 @@ def move_answers(recording: Recording, into: Participant, **_: Any) -> None:
 def pass_on_answers(participant: Participant, into: Participant, **_: Any) -> None:
     rows = list(Answer.objects.filter(participant__in=(participant, into)))
     measured = Recording.objects.filter(kind=NIRS, participant__in=(participant, into))
-    if len({row.participant_id for row in rows} | {one.participant_id for one in measured}) > 1:
+    if len({row.participant_id for row in rows}) > 1 or len({one.participant_id for one in measured}) > 1:
         signals = sorted(
             study_signals(into.study, participant) + study_signals(into.study, into), key=by_origin
         )

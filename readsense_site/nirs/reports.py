@@ -1,7 +1,7 @@
 """What a run adds to its model's report: how it was run, and each trial's held-out class."""
 
-from collections.abc import Iterable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 from urllib.parse import urlencode
 
 from django.conf import settings
@@ -17,33 +17,34 @@ from readsense_site.nirs.models import Run
 from readsense_site.web.listing import listing
 
 
-class Estimate(NamedTuple):
+@dataclass
+class HeldOutPrediction:
+    """What a report's error is counted from, signal or not. It is no estimate, and reaches no profile."""
+
     participant: str
     recording: int
     trial: int
     text: str
     duration_s: float
     label: str
-    estimate: str
+    prediction: str
     vote_share: float
     fold: int
 
 
-def estimates(run: Run, participant_ids: Iterable[int] | None = None) -> list[Estimate]:
-    """Each trial's class, as estimated by the fold that held its participant out."""
+def held_out(run: Run) -> list[HeldOutPrediction]:
+    """Each trial's class, as predicted by the fold that held its participant out."""
     classes = LABELINGS[run.parameters["labeling"]].classes
     trials = run.trials.all() if settings.INFERENCE_ALLOWED else run.trials.none()
-    if participant_ids is not None:
-        trials = trials.filter(recording__participant__in=participant_ids)
     return [
-        Estimate(
+        HeldOutPrediction(
             participant=trial.code,
             recording=trial.recording_id,
             trial=trial.number,
             text=trial.text,
             duration_s=trial.end_s - trial.start_s,
             label=classes[trial.label],
-            estimate=classes[trial.vote_shares.index(max(trial.vote_shares))],
+            prediction=classes[trial.vote_shares.index(max(trial.vote_shares))],
             vote_share=max(trial.vote_shares),
             fold=trial.fold + 1,
         )
@@ -62,11 +63,11 @@ def run_panel(request: HttpRequest, run: Run) -> dict[str, Any]:
     panel = {"run": run, "run_summary": summary(run), "progress": runs.progress_of(run)}
     if run.report is None:
         return panel
-    final, columns = run.report["figures"]["final"], ("participant", "trial", "text", "label", "estimate")
+    final, columns = run.report["figures"]["final"], ("participant", "trial", "text", "label", "prediction")
     view = {name: final[name] for name in View._fields}
     return panel | {
         "is_outdated": planning.is_outdated(run),
-        "listing": listing(request, estimates(run), [*columns, "vote_share"], per_page=30),
+        "listing": listing(request, held_out(run), [*columns, "vote_share"], per_page=30),
         "trial_query": urlencode({**view, "channel": final["channels"][0], "seed": run.parameters["seed"]}),
     }
 

@@ -21,6 +21,7 @@ MAX_RUNNING = 3  # in one study
 MIN_WORK_TO_ESTIMATE = 3.0
 
 changed = Signal()  # With `run`, whenever it starts, advances or stops
+inputs_changed = Signal()  # With `study`, when its answers or preparation change
 
 
 @dataclass(frozen=True)

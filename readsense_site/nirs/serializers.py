@@ -93,15 +93,3 @@ class RunSerializer(serializers.ModelSerializer):
     @extend_schema_field(RunProgressSerializer)
     def get_progress(self, run: Run) -> Any:
         return RunProgressSerializer(runs.progress_of(run)).data
-
-
-class EstimateSerializer(serializers.Serializer):
-    participant = serializers.CharField()
-    recording = serializers.IntegerField()
-    trial = serializers.IntegerField()
-    text = serializers.CharField()
-    duration_s = serializers.FloatField()
-    label = serializers.CharField()  # type: ignore[assignment]
-    estimate = serializers.CharField()
-    vote_share = serializers.FloatField()
-    fold = serializers.IntegerField()

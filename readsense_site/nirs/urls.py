@@ -26,7 +26,7 @@ endpoints = [
     path("runs/<int:number>/", api.RunDetail.as_view(), name="api_run"),
     path("runs/<int:number>/cancel/", api.Cancel.as_view(), name="api_cancel"),
     path("runs/<int:number>/resume/", api.Resume.as_view(), name="api_resume"),
-    path("runs/<int:number>/estimates/", api.Estimates.as_view(), name="api_estimates"),
+    path("runs/<int:number>/held-out/", api.HeldOut.as_view(), name="api_held_out"),
     path("runs/<int:number>/export.zip", api.Export.as_view(), name="api_export"),
 ]
 urlpatterns = [

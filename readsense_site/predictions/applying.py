@@ -13,7 +13,7 @@ from analytics.errors import InputError
 from analytics.pointer.trajectories import mirrored
 from readsense_site.jobs import outbox
 from readsense_site.lab.models import Study
-from readsense_site.nirs import datasets
+from readsense_site.nirs import datasets, planning
 from readsense_site.nirs.models import NIRS
 from readsense_site.predictions import labels, sources, training
 from readsense_site.predictions.models import Application, Estimate, State
@@ -21,6 +21,8 @@ from readsense_site.predictions.places import INFERENCE_OFF, Place, participant_
 
 if TYPE_CHECKING:
     from analytics.models import Dataset, Model
+
+OVERTAKEN = "Trials, answers or preprocessing that the model learnt from have changed. Train it again."
 
 
 def apply(application_id: int) -> None:
@@ -75,6 +77,8 @@ def _data(place: Place, application: Application, model: "Model") -> tuple["Data
     card = model.card
     if not card.has_signal:
         raise InputError(training.NO_SIGNAL)
+    if (run := application.predictor.run) and planning.is_overtaken(run):
+        raise InputError(OVERTAKEN)
     if application.data == NIRS:
         dataset, unfit = datasets.study_dataset(cast(Study, place.owner), card, participant_key)
         return sources.mark(place, dataset), unfit

@@ -48,6 +48,7 @@ class Sheet(InPlace):
 
 class SheetRow(AboutPerson):
     sheet = models.ForeignKey(Sheet, models.CASCADE, related_name="rows")
+    participant = models.ForeignKey(Participant, models.CASCADE, null=True, related_name="imported_rows")
     enrolment = models.ForeignKey(Enrolment, models.CASCADE, null=True, related_name="imported_rows")
     label = models.JSONField(null=True, help_text="A number or a class")
     numbers = models.JSONField(help_text="Features and exam scores, by name")

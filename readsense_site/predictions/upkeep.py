@@ -1,4 +1,4 @@
-"""Models follow their data: retrained when someone withdraws or is erased, applied again when one arrives."""
+"""Models follow their data: retrained when what they learnt from changes, applied again when more arrives."""
 
 from typing import Any
 
@@ -8,13 +8,15 @@ from django.dispatch import receiver
 
 from readsense_site.courses.deleting import deleting_page, leaving_remains
 from readsense_site.courses.models import Consent, Course, Enrolment, Page, Purpose
-from readsense_site.lab.models import GazeResult, Participant, Recording, Study
+from readsense_site.lab.models import Participant, Recording, Study
 from readsense_site.lab.participants import merging, moving
+from readsense_site.lab.recordings import remeasured
 from readsense_site.nirs.models import NIRS, Signals
+from readsense_site.nirs.runs import inputs_changed
 from readsense_site.predictions.models import Application, Estimate, Predictor, SheetRow, State
 from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
-from readsense_site.predictions.sources import FROM_VISITS, GAZE
+from readsense_site.predictions.sources import FROM_VISITS
 from readsense_site.predictions.training import apply_again, follow_data, train_again
 from readsense_site.results.models import StudentSummary
 from readsense_site.rosters.models import Item
@@ -64,20 +66,17 @@ def forget_deleted_page(page: Page, **_: Any) -> None:
 @receiver(pre_delete, sender=Recording)
 def forget_deleted_recording(instance: Recording, origin: object, **_: Any) -> None:
     if not isinstance(origin, Study | Participant):  # Or else `forget_who_is_erased` sees to it
-        _forget(instance)
+        forget_recording(instance)
 
 
-@receiver(moving)
-def forget_moved_recording(recording: Recording, **_: Any) -> None:
-    _forget(recording)
-
-
-def _forget(recording: Recording) -> None:
-    """It must not live on in a model, or in an estimate of someone whose recording it is no longer."""
-    owner, kind = recording.participant_id, recording.kind
-    train_again(Predictor.objects.filter(participants=owner, data=kind))
+@receiver([moving, remeasured])
+def forget_recording(recording: Recording, **_: Any) -> None:
+    """As it was, it must not live on in an estimate or a model, even one that is being trained."""
+    owner, kind = recording.participant, recording.kind
+    in_training = Q(study=owner.study_id, state=State.WORKING, run=None)
+    train_again(Predictor.objects.filter(Q(participants=owner) | in_training, data=kind).distinct())
     Estimate.objects.filter(participant=owner, application__data=kind).delete()
-    follow_data(Application.objects.filter(study__participants=owner, data=kind), 0)
+    follow_data(Application.objects.filter(study=owner.study_id, data=kind), STUDY_DELAY_S)
 
 
 @receiver(merging)
@@ -93,11 +92,16 @@ def adopt_imported_rows(instance: Participant, **_: Any) -> None:
     link_codes(instance.study)
 
 
-@receiver(post_save, sender=GazeResult)
 @receiver(post_save, sender=Signals)
-def estimate_new_recording(instance: GazeResult | Signals, **_: Any) -> None:
-    in_study = Application.objects.filter(study__participants__recordings=instance.recording_id)
-    follow_data(in_study.filter(data=NIRS if isinstance(instance, Signals) else GAZE), STUDY_DELAY_S)
+def follow_signals(instance: Signals, **_: Any) -> None:
+    follow_nirs_study(instance.recording.participant.study)
+
+
+@receiver(inputs_changed)
+def follow_nirs_study(study: Study, **_: Any) -> None:
+    """Runs are kept to be compared, so they are not repeated. One that is overtaken stops estimating."""
+    concerned = Application.objects.filter(Q(study=study) | Q(predictor__study=study), data=NIRS)
+    follow_data(concerned, STUDY_DELAY_S)
 
 
 @receiver(post_save, sender=StudentSummary)

@@ -17,7 +17,7 @@ from benchmarks.nirs.honesty import simulated_dataset
 from readsense_site.jobs import outbox
 from readsense_site.lab import deleting, importing, participants, recordings
 from readsense_site.lab.models import Recording
-from readsense_site.nirs import decompositions, demo, runs, steps
+from readsense_site.nirs import answers, decompositions, demo, runs, steps
 from readsense_site.nirs.models import Answer, ChannelFeatures, Run, RunTrial, Step
 from readsense_site.nirs.planning import is_outdated, start_run
 from readsense_site.nirs.preparation import prepare
@@ -282,7 +282,7 @@ def test_erasing_a_participant_repeats_a_finished_run_without_them_and_stops_a_r
     running.refresh_from_db()
     assert (running.state, running.message) == ("failed", steps.INPUTS_GONE)
     assert [model.objects.count() for model in (Answer, RunTrial, ChannelFeatures)] == [15, 30, 30]
-    assert {row["participant"] for row in client.get(url("api_estimates", study, 1)).json()} == {
+    assert {row["participant"] for row in client.get(url("api_held_out", study, 1)).json()} == {
         "P02",
         "P03",
         "P04",
@@ -318,15 +318,18 @@ def test_the_export_has_features_results_and_parameters_and_text_stays_text(stud
     Predictor.objects.update(report=run.report)
     assert '"=\\u0026lt;b\\u0026gt;1"' in client.get(url("channels", study)).text
     archive = zipfile.ZipFile(io.BytesIO(client.get(url("api_export", study, 1)).getvalue()))
-    features, estimates = (
+    features, held_out = (
         list(csv.DictReader(io.StringIO(archive.read(name).decode("utf-8-sig"))))
-        for name in ("features.csv", "estimates.csv")
+        for name in ("features.csv", "held_out_predictions.csv")
     )
-    assert (len(features), len(estimates), estimates[0]["participant"]) == (80, 20, "'=<b>1")
+    assert (len(features), len(held_out), held_out[0]["participant"]) == (80, 20, "'=<b>1")
     assert (
         json.loads(archive.read("parameters.json")).items() >= {"ppf": 6, "imfs": [1, 2], "seed": 0}.items()
     )
     assert json.loads(archive.read("report.json")) == run.report
+    offered = [*archive.namelist(), *held_out[0], *client.get(url("api_held_out", study, 1)).json()[0]]
+    assert [name for name in offered if "estimate" in name] == []
+    assert of_participants(study.participants.values_list("pk", flat=True)) == {}
 
 
 def test_a_trials_page_shows_the_statistics_that_its_run_used(study, client):
@@ -403,7 +406,7 @@ def test_the_demo_runs_by_itself_and_gives_a_model_for_other_studies(world, clie
     application = home.apply(found, "nirs", place=f"study:{other.pk}")["application"]["id"]
     add(other, {"P02.snirf": recordings["P02.snirf"], "P03.snirf": simulated_files()[0]["P03.snirf"]})
     applied = home.get("api_estimates", model.pk, application).json()
-    truth = [class_of(answer, "answer") for _, answers in newcomers.participants() for answer in answers]
+    truth = [class_of(answer, "answer") for _, own in newcomers.participants() for answer in own]
     assert np.mean([row["value"] for row in applied["estimates"]] == np.array(truth)) > 0.7
     assert ["montage differs" in why for why in applied["application"]["skipped"]] == [True]
     assert home.get("estimates", model.pk, application).status_code == 200
@@ -415,10 +418,19 @@ def test_the_demo_runs_by_itself_and_gives_a_model_for_other_studies(world, clie
     run_jobs()
     assert "high edge" in home.get("api_estimates", model.pk, application).json()["application"]["message"]
     assert of_participants([first]) == {}
+
+    given, everyone = answers.stored_answers(study), list(study.participants.values_list("pk", flat=True))
+    for table, estimated in ([one._replace(correct=True) for one in given], 0), (given, 6):
+        answers.store(study, answers.match(study, table))
+        run_jobs()
+        assert len(of_participants(everyone)) == estimated
+    prepare(study, excluded_channels=["S2_D2"])
+    run_jobs()
+    assert of_participants(everyone) == {}
     settings.INFERENCE_ALLOWED = False
-    assert client.get(url("api_estimates", study, 1)).json() == []
+    assert client.get(url("api_held_out", study, 1)).json() == []
     assert (
-        "estimates.csv"
+        "held_out_predictions.csv"
         not in zipfile.ZipFile(io.BytesIO(client.get(url("export", study, 1)).getvalue())).namelist()
     )
 
@@ -433,3 +445,27 @@ def test_the_api_of_models_starts_a_run_and_deleting_the_model_deletes_it(study,
     assert Run.objects.get().parameters["method"] == "emd"
     lab.client.delete(lab.place.url("api_model", model_id))
     assert (Run.objects.count(), ChannelFeatures.objects.count()) == (0, 0)
+
+
+def test_answers_wait_for_a_better_copy_of_the_only_recording(study):
+    def given():
+        return [one.answer for one in study_trials(study, study_signals(study))]
+
+    before = given()
+    deleting.delete_upload(study.uploads.get(path="P01.snirf"))
+    add(study, {"P01.snirf": simulated_files()[0]["P01.snirf"]})
+    assert given() == before
+    deleting.delete_upload(study.uploads.get(path="P01.snirf"))
+    participants.rename(kept := study.participants.get(code="P01"), "Ann")
+    add(study, {"P01.snirf": simulated_files()[0]["P01.snirf"]})
+    participants.rename(study.participants.get(code="P01"), "Ann", may_merge=True)
+    participants.rename(kept, "P01")
+    assert given() == before
+
+
+@pytest.mark.parametrize(("deleted", "kept"), [(["P01", "P02"], []), (["P02", "P01"], [1, 2, 3, 4, 5])])
+def test_answers_that_were_renumbered_do_not_wait_for_other_files(study, deleted, kept):
+    merged = participants.rename(study.participants.get(code="P02"), "P01", may_merge=True)
+    for name in deleted:
+        deleting.delete_upload(study.uploads.get(path=f"{name}.snirf"))
+    assert sorted(Answer.objects.filter(participant=merged.pk).values_list("trial", flat=True)) == kept

@@ -12,7 +12,7 @@ from readsense_site.courses.groups import Group
 from readsense_site.courses.members import remove
 from readsense_site.courses.models import Enrolment, Purpose
 from readsense_site.lab.deleting import delete_upload
-from readsense_site.lab.gaze.parameters import set_study_parameters
+from readsense_site.lab.gaze.parameters import set_recording_parameters, set_study_parameters
 from readsense_site.lab.models import Recording
 from readsense_site.lab.participants import erase, reassign, rename
 from readsense_site.predictions import applying, fitting
@@ -22,7 +22,7 @@ from readsense_site.predictions.training import start_training
 from readsense_site.profiles.reports.revisions import class_revision
 from readsense_site.rosters.models import Entry
 from tests.golden.test_stored_models import GOLDEN
-from tests.lab_world import add, new_study
+from tests.lab_world import add, add_mapped, codes, new_study
 from tests.models_world import QUICK, Api, feature_table, reading_class, train_on_paths, trained
 from tests.site.classroom import join
 from tests.world import agree, read, run_jobs
@@ -135,6 +135,47 @@ def test_a_model_waits_for_recordings_and_forgets_one_that_is_moved_or_deleted(l
         assert study.predictors.get().saved
         change()
         assert study.predictors.get().saved is None
+
+
+def test_a_model_is_trained_again_when_its_measures_change_and_only_then(lab):
+    study, files = lab.place.owner, {name: text.encode() for name, text in simulate_study(12).files().items()}
+    add(study, {name: content for name, content in files.items() if name.endswith(".asc")})
+    model = start_training(lab.place, "understanding", "gaze", "variable:understanding", settings=QUICK)
+
+    def saved():
+        run_jobs()
+        model.refresh_from_db()
+        return model.revision, model.saved and bytes(model.saved)
+
+    before, first = saved(), Recording.objects.first()
+    set_recording_parameters(first, Parameters())
+    assert saved() == before
+    for change in (
+        lambda: add(study, files),  # The word boxes
+        lambda: set_study_parameters(study, Parameters(detector="idt")),
+        lambda: set_recording_parameters(first, Parameters(stimulus_variables="none such")),  # It fails
+    ):
+        change()
+        after = saved()
+        assert after[1] not in (None, before[1])
+        before = after
+    assert model.report["people"] == 11
+
+
+def test_a_participant_with_labels_outlasts_their_recording_until_erased(lab):
+    add_mapped(study := lab.place.owner, "ann", "bob")
+    lab.sheet(b"participant,score\nann,1")
+    delete_upload(study.uploads.get())
+    assert codes(study) == ["ann"]
+    assert "No recording" in lab.client.get(f"/studies/{study.pk}/participants/").text
+    add_mapped(study, "ann")
+    assert SheetRow.objects.get().participant == Recording.objects.get().participant
+    reassign(Recording.objects.get(), "cy")
+    assert codes(study) == ["ann", "cy"]
+    delete_upload(study.uploads.get())
+    add(study, {"ann_notes.pdf": b"%PDF-1.4"})
+    erase(study.participants.get(code="ann"))
+    assert (codes(study), SheetRow.objects.count(), study.uploads.count()) == ([], 0, 0)
 
 
 def test_merging_two_participants_keeps_the_labels_of_both(lab):

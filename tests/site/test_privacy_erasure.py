@@ -10,7 +10,7 @@ from django.urls import reverse
 
 from readsense_site.courses.members import enrol
 from readsense_site.courses.models import Role
-from readsense_site.lab import participants, uploads
+from readsense_site.lab import deleting, participants, uploads
 from readsense_site.lab.mappings import remember_mapping
 from readsense_site.nirs.models import RunTrial
 from readsense_site.nirs.planning import start_run
@@ -190,7 +190,7 @@ def test_an_fnirs_run_is_downloaded_hidden_by_the_switch_and_made_again_without_
     assert holding(files, ["P02", "P03"]) == []
 
     def estimated():
-        url = reverse("nirs:api_estimates", args=[study.pk, 1])
+        url = reverse("nirs:api_held_out", args=[study.pk, 1])
         return {row["participant"] for row in client_of(world.researcher).get(url).json()}
 
     assert "P01" in estimated()
@@ -199,6 +199,18 @@ def test_an_fnirs_run_is_downloaded_hidden_by_the_switch_and_made_again_without_
     erase(world.student.person_id)
     assert list(study.predictors.values_list("saved", "report")) == [(None, None)]
     assert not RunTrial.objects.filter(run=run, vote_shares__isnull=False).exists()
+
+
+def test_a_linked_participant_with_no_recording_is_kept_and_then_erased_with_the_student(world):
+    add_mapped(study := new_study(world), "ann")
+    link(study.participants.get(), world.enrolment)
+    deleting.delete_upload(study.uploads.get())
+    assert codes(study) == ["ann"]
+    assert holding(download(client_of(world.student)), ["ann"])
+    profile = f"/courses/{world.course.pk}/students/{world.enrolment.pk}/"
+    assert client_of(world.instructor).get(profile).status_code == 200
+    erase(world.student.person_id)
+    assert codes(study) == []
 
 
 def test_shared_texts_stay_when_their_only_reader_is_erased(world):

@@ -18,7 +18,7 @@ from readsense_site.lab import files
 from readsense_site.lab.gaze import result_file, stimuli
 from readsense_site.lab.gaze.parameters import recording_parameters
 from readsense_site.lab.models import GazeResult, Recording, Stimulus, Trial
-from readsense_site.lab.recordings import finish, waiting_recording
+from readsense_site.lab.recordings import finish, remeasured, waiting_recording
 
 if TYPE_CHECKING:
     from analytics.gaze import Analysis
@@ -36,7 +36,7 @@ def analyse_recording(recording_id: int) -> None:
             with transaction.atomic():
                 if finish(recording, str(error), failed=True):
                     # Results from other parameters must not pass for these ones'.
-                    GazeResult.objects.filter(recording=recording).delete()
+                    _drop_result(recording, [])
 
 
 def _analyse(recording: Recording) -> None:
@@ -69,7 +69,8 @@ def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", sh
         with transaction.atomic():
             if not finish(recording, _summary(result), _flags(analysis)):
                 return
-            GazeResult.objects.filter(recording=recording).delete()
+            if _drop_result(recording, rows):
+                stimuli.ask_for_boxes_by_trial(recording.participant.study, {row["trial"] for row in rows})
             result.recording, result.file = recording, name
             result.save()
             stimuli.retitle({stimulus: row["stimulus"] for row, stimulus in zip(rows, shown, strict=True)})
@@ -85,6 +86,15 @@ def _store(recording: Recording, signal: GazeRecording, analysis: "Analysis", sh
                 for index, (row, stimulus) in enumerate(zip(rows, shown, strict=True))
             )
         unclaimed.clear()
+
+
+def _drop_result(recording: Recording, new_rows: list[dict[str, Any]]) -> bool:
+    """Whether the trials that replace it differ."""
+    old_rows = Trial.objects.filter(result__recording=recording).values_list("row", flat=True)
+    if differs := list(old_rows) != new_rows:
+        remeasured.send(Recording, recording=recording)
+    GazeResult.objects.filter(recording=recording).delete()
+    return differs
 
 
 def _result(signal: GazeRecording, analysis: "Analysis") -> GazeResult:

@@ -1,15 +1,16 @@
 """The texts that a study's trials show, and the files that say what they looked like."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from analytics.formats.matching import match_names
 from readsense_site.jobs import outbox
 from readsense_site.lab.access import recordings_of
 from readsense_site.lab.gaze import GAZE
-from readsense_site.lab.models import Picture, Recording, Stimulus, Study, Upload, WordBoxes
+from readsense_site.lab.models import Picture, Recording, Stimulus, Study, Trial, Upload, WordBoxes
 from readsense_site.lab.models.studies import PATH_CHARACTERS
 from readsense_site.lab.recordings import reanalyse
 from readsense_site.lab.studies import touch
@@ -20,6 +21,13 @@ PICTURE_FIELDS = ("picture", "chose_picture", "picture_left_px", "picture_top_px
 
 def ask_for_matching(study_id: int) -> None:
     outbox.enqueue(MATCH_JOB, [study_id])
+
+
+def ask_for_boxes_by_trial(study: Study, trial_names: Collection[str]) -> None:
+    """Which text a trial shows is known only once it has been analysed."""
+    read = study.uploads.filter(state__in=[Upload.State.IMPORTED, Upload.State.MATCHING])
+    if read.filter(word_boxes__name__in=trial_names).update(state=Upload.State.MATCHING):
+        ask_for_matching(study.pk)
 
 
 @transaction.atomic
@@ -66,6 +74,7 @@ def match_files(study_id: int) -> None:
     pictures = Picture.objects.filter(upload__study=study_id).order_by("pk")
     box_files = [(name or path, pk) for pk, name, path in boxes.values_list("pk", "name", "upload__path")]
     box_of = _matches(named, box_files)
+    box_of = _boxes_by_trial(study_id, boxes.exclude(pk__in=box_of.values())) | box_of
     picture_of = _matches(
         [(pk, title, name) for pk, name, title in named], pictures.values_list("upload__path", "pk")
     )
@@ -85,6 +94,23 @@ def _matches(named: Sequence[tuple[int, str, str]], files: Iterable[tuple[str, i
     seconds = match_names({second for _, _, second in named}, paths)
     found = {pk: firsts.get(first) or seconds.get(second) for pk, first, second in named}
     return {pk: file_ids[path] for pk, path in found.items() if path}
+
+
+def _boxes_by_trial(study_id: int, spare: QuerySet[WordBoxes]) -> dict[int, int]:
+    """Their id for each stimulus's, where its trials agree. A bare number may be a text's, so it is left."""
+    trials = Trial.objects.filter(stimulus__study=study_id, name__in=spare.values("name"))
+    shown = set(trials.order_by().values_list("name", "stimulus"))
+    texts_shown = Counter(name for name, _ in shown)
+    newest = {one.name: one for one in spare.filter(name__in=texts_shown) if not one.name.isdigit()}
+    offered = defaultdict(list)
+    for name, stimulus_id in shown:
+        if name in newest and texts_shown[name] == 1:
+            offered[stimulus_id].append(newest[name])
+    return {
+        stimulus_id: min(one.pk for one in (first, *others))
+        for stimulus_id, (first, *others) in offered.items()
+        if all((one.boxes, one.words) == (first.boxes, first.words) for one in others)
+    }
 
 
 def _adopt_own_files(study: Study) -> None:

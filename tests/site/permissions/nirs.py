@@ -4,7 +4,7 @@ from tests.nirs_world import ONE_VIEW, haemoglobin_table, ready_study
 
 OF_MEMBERS = """
     channels trials answers recording trial runs run cancel resume export api_settings
-    api_columns api_recording api_answers api_runs api_run api_cancel api_resume api_estimates api_export
+    api_columns api_recording api_answers api_runs api_run api_cancel api_resume api_held_out api_export
 """
 ALLOWED = {f"nirs:{name}": {"researcher"} for name in OF_MEMBERS.split()}
 
