@@ -13,6 +13,7 @@ from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.serializers import BaseSerializer
+from rest_framework.views import APIView
 
 from analytics.errors import InputError
 from readsense_site.lab import deleting, files, participants, serializers, studies, uploads
@@ -23,16 +24,12 @@ from readsense_site.people.models import User
 in_studies = extend_schema(tags=["studies"])
 
 
-class InStudy(generics.GenericAPIView):
-    """A view of `self.study`, which only its members reach. An `InputError` becomes a 400."""
+class Endpoint(APIView):
+    """An `InputError` becomes a 400."""
 
-    # The schema is drawn from views that have no request.
-    study = Study(pk=0)
-    http_method_names = ["get", "post", "patch", "delete", "head"]
-
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.study = own_study(cast(User, request.user), kwargs["study_id"])
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         return super().perform_content_negotiation(request, force=True)  # Some answers are files
@@ -43,8 +40,30 @@ class InStudy(generics.GenericAPIView):
         return super().handle_exception(ParseError(str(error)) if isinstance(error, InputError) else error)
 
 
+class InStudy(Endpoint, generics.GenericAPIView):
+    """A view of `self.study`, which only its members reach."""
+
+    # The schema is drawn from views that have no request.
+    study = Study(pk=0)
+    http_method_names = ["get", "post", "patch", "delete", "head"]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.study = own_study(self.user, kwargs["study_id"])
+
+
+class Replaceable(InStudy):
+    """Settings that are replaced whole, by PUT."""
+
+    http_method_names = ["get", "put", "delete", "head"]
+
+    def table(self) -> Upload:
+        tables = self.study.uploads.exclude(columns_digest="")
+        return generics.get_object_or_404(tables, pk=self.kwargs["upload_id"])
+
+
 @in_studies
-class StudyList(generics.ListCreateAPIView):
+class StudyList(Endpoint, generics.ListCreateAPIView):
     """Your studies. A researcher can create one."""
 
     queryset = Study.objects.none()
@@ -52,16 +71,14 @@ class StudyList(generics.ListCreateAPIView):
 
     def check_permissions(self, request: Request) -> None:
         super().check_permissions(request)
-        user = cast(User, request.user)
-        if not user.is_researcher and (request.method == "POST" or not own_studies(user).exists()):
+        if not self.user.is_researcher and (request.method == "POST" or not own_studies(self.user).exists()):
             raise PermissionDenied("Only researchers can create studies, and invite others to them.")
 
     def get_queryset(self) -> QuerySet[Study]:
-        return own_studies(cast(User, self.request.user))
+        return own_studies(self.user)
 
     def perform_create(self, serializer: BaseSerializer[Study]) -> None:
-        person = cast(User, self.request.user).person
-        serializer.instance = studies.create_study(serializer.validated_data["title"], person)
+        serializer.instance = studies.create_study(serializer.validated_data["title"], self.user.person)
 
 
 @in_studies

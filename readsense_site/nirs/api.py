@@ -20,7 +20,7 @@ from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
-from readsense_site.lab.api import InStudy
+from readsense_site.lab.api import InStudy, Replaceable
 from readsense_site.nirs import answers, planning, reports, runs, serializers
 from readsense_site.nirs.forms import (
     RUN_DEFAULTS,
@@ -59,13 +59,10 @@ def checked(
     return cleaned
 
 
-class InNirs(InStudy):
-    http_method_names = [*InStudy.http_method_names, "put"]
-    parser_classes: Any = [JSONParser]
-
-
 @in_nirs
-class Settings(InNirs):
+class Settings(InStudy):
+    parser_classes = [JSONParser]
+
     @extend_schema(responses={200: PREPARATION})
     def get(self, request: Request, study_id: int) -> Response:
         """Preprocessing, the markers of trials, and excluded channels."""
@@ -80,18 +77,20 @@ class Settings(InNirs):
 
 
 @in_nirs
-class Columns(InNirs):
+class Columns(Replaceable):
+    parser_classes = [JSONParser]
+
     @extend_schema(request={"application/json": MAPPING}, responses={200: MAPPING})
     def put(self, request: Request, study_id: int, upload_id: int) -> Response:
         """Say what a haemoglobin table's columns hold. What is left out follows their names."""
-        upload = get_object_or_404(self.study.uploads.exclude(columns_digest=""), pk=upload_id)
+        upload = self.table()
         mapping = checked(request, proposed_mapping(upload), partial(mapping_form, upload))
         mappings.remember_mapping(upload, NIRS, mapping)
         return Response(mapping)
 
 
 @in_nirs
-class RecordingDetail(InNirs):
+class RecordingDetail(InStudy):
     serializer_class = serializers.NirsRecordingSerializer
 
     def get(self, request: Request, study_id: int, recording_id: int) -> Response:
@@ -105,7 +104,7 @@ class RecordingDetail(InNirs):
 
 
 @in_nirs
-class Answers(InNirs):
+class Answers(InStudy):
     parser_classes = [MultiPartParser]
 
     @extend_schema(request=serializers.AnswersTableSerializer, responses=serializers.AnswersPreviewSerializer)
@@ -119,7 +118,8 @@ class Answers(InNirs):
         return Response(serializers.AnswersPreviewSerializer(preview).data)
 
 
-class OfRuns(InNirs):
+class OfRuns(InStudy):
+    parser_classes = [JSONParser]
     serializer_class: Any = serializers.RunSerializer
     lookup_field = "number"
 

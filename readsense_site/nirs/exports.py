@@ -4,7 +4,7 @@ import json
 import tempfile
 import zipfile
 from collections.abc import Sequence
-from typing import IO, Any
+from typing import IO
 
 import numpy as np
 import polars as pl
@@ -12,11 +12,11 @@ import polars as pl
 from analytics.nirs.features import statistics_in
 from analytics.nirs.labels import LABELINGS
 from analytics.nirs.settings import STATISTICS
+from readsense_site.lab.frames import formulas_as_text
 from readsense_site.nirs import reports
 from readsense_site.nirs.decompositions import stored_features
 from readsense_site.nirs.models import Run, RunTrial
 from readsense_site.nirs.planning import model_settings
-from readsense_site.web.exports import as_text
 
 
 def export(run: Run) -> IO[bytes]:
@@ -26,8 +26,9 @@ def export(run: Run) -> IO[bytes]:
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("parameters.json", json.dumps(parameters, indent=2))
         archive.writestr("report.json", json.dumps(run.report, indent=2))
-        if held_out := [vars(row) for row in reports.held_out(run)]:
-            archive.writestr("held_out_predictions.csv", _table(held_out).write_csv(include_bom=True))
+        if held_out := reports.held_out(run):
+            table = formulas_as_text(pl.DataFrame(held_out))
+            archive.writestr("held_out_predictions.csv", table.write_csv(include_bom=True))
         if trials := list(run.trials.select_related("recording__participant")):
             with archive.open("features.csv", "w", force_zip64=True) as member:
                 _write_features(run, trials, member)
@@ -48,8 +49,8 @@ def _write_features(run: Run, trials: Sequence[RunTrial], member: IO[bytes]) -> 
         }
         for one in trials
     ]
-    channels = _table([{"channel": channel} for channel in run.channels])
-    keys = _table(named).join(channels, how="cross", maintain_order="left_right")
+    channels = pl.DataFrame({"channel": run.channels})
+    keys = formulas_as_text(pl.DataFrame(named).join(channels, how="cross", maintain_order="left_right"))
     for index, view in enumerate(model_settings(run).search.views):
         statistics = np.reshape(statistics_in(features, view), (len(keys), -1)).T
         rows = keys.with_columns(
@@ -57,7 +58,3 @@ def _write_features(run: Run, trials: Sequence[RunTrial], member: IO[bytes]) -> 
             *(pl.Series(name, values) for name, values in zip(STATISTICS, statistics, strict=True)),
         )
         member.write(rows.write_csv(include_header=not index, include_bom=not index).encode())
-
-
-def _table(rows: Sequence[dict[str, Any]]) -> pl.DataFrame:
-    return pl.DataFrame([{name: as_text(cell) for name, cell in row.items()} for row in rows])

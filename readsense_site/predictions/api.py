@@ -10,26 +10,29 @@ from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status
-from rest_framework.exceptions import ParseError, PermissionDenied
+from rest_framework.exceptions import PermissionDenied
 from rest_framework.pagination import CursorPagination
 from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from analytics.errors import InputError
 from readsense_site.courses.groups import Group
 from readsense_site.courses.models import Course
-from readsense_site.people.models import User
-from readsense_site.predictions import course_data, labels, model_files, reports, sheets, training
-from readsense_site.predictions.access import (
-    own_application,
-    own_applications,
-    own_place,
-    own_target,
+from readsense_site.lab.api import Endpoint
+from readsense_site.predictions import (
+    course_data,
+    estimate_table,
+    labels,
+    model_files,
+    reports,
+    sheets,
+    training,
 )
+from readsense_site.predictions.access import own_application, own_applications, own_place, own_target
 from readsense_site.predictions.models import Predictor
+from readsense_site.predictions.offers import Offer, offers
 from readsense_site.predictions.places import INFERENCE_OFF, Place
 
 ESTIMATES_AT_ONCE = 1000
@@ -68,7 +71,7 @@ class ModelReport:
 @dataclass
 class AppliedModel:
     application: reports.ApplicationRow
-    estimates: list[reports.EstimateRow]
+    estimates: list[estimate_table.EstimateRow]
     next: str | None
 
 
@@ -130,31 +133,26 @@ def one_page(request: Request, rows: QuerySet[Any], size: int) -> tuple[list[int
 
 
 @extend_schema(tags=["models"])
-class InPlace(APIView):
-    """For a study's members and a course's staff. An `InputError` becomes a 400."""
+class InPlace(Endpoint):
+    """For a study's members and a course's staff."""
 
     place: Place
-    user: User
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
-        self.user = cast(User, request.user)
         self.place = own_place(self.user, kwargs.get("study_id"), kwargs.get("course_id", 0))
         if self.place.is_off:
             raise PermissionDenied(INFERENCE_OFF)
-
-    def handle_exception(self, error: Exception) -> Response:
-        return super().handle_exception(ParseError(str(error)) if isinstance(error, InputError) else error)
 
     def model(self) -> Predictor:
         return get_object_or_404(self.place.predictors, pk=self.kwargs["model_id"])
 
 
 class Offers(InPlace):
-    @described(reports.Offer, many=True)
+    @described(Offer, many=True)
     def get(self, request: Request, **_: int) -> Response:
         """The kinds of model, and the data and labels that each can be trained on."""
-        return reply(reports.offers(self.place))
+        return reply(offers(self.place))
 
 
 class ModelList(InPlace):
@@ -228,9 +226,9 @@ class Estimates(InPlace):
     def get(self, request: Request, model_id: int, application_id: int, **_: int) -> Response:
         """The estimates, a page at a time, with the neighbours behind each class."""
         application = own_application(self.user, self.place, model_id, application_id)
-        estimates = reports.estimates_of(application)
+        estimates = estimate_table.estimates_of(application)
         ids, following = one_page(request, estimates, ESTIMATES_AT_ONCE)
-        rows = reports.estimate_rows(application, estimates.filter(pk__in=ids))
+        rows = estimate_table.estimate_rows(application, estimates.filter(pk__in=ids))
         return reply(AppliedModel(reports.application_row(application), list(rows), following))
 
 

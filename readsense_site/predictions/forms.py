@@ -4,7 +4,7 @@ from typing import Any
 from django import forms
 
 from analytics.models.settings import LABELS, RANGES, Settings
-from readsense_site.predictions.reports import Offer
+from readsense_site.predictions.offers import Offer
 
 # Shown at once. The kind's other settings are folded away.
 MAIN_FIELDS = ("data", "label", "scores", "align_by_position")

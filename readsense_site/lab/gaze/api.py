@@ -15,7 +15,7 @@ from rest_framework.serializers import BaseSerializer
 from analytics.gaze.parameters import Parameters
 from readsense_site.lab import mappings
 from readsense_site.lab.access import recordings_of
-from readsense_site.lab.api import InStudy
+from readsense_site.lab.api import InStudy, Replaceable
 from readsense_site.lab.gaze import GAZE, downloads, parameters, reports, serializers, stimuli
 from readsense_site.lab.gaze.mapping import checked_mapping
 from readsense_site.lab.gaze.serializers import COLUMN_MAPPING, PARAMETERS
@@ -26,28 +26,19 @@ gives_parameters = extend_schema(responses={200: PARAMETERS})
 takes_parameters = extend_schema(request={"application/json": PARAMETERS}, responses={200: PARAMETERS})
 
 
-class Settings(InStudy):
-    """Replaced whole, by PUT."""
-
-    http_method_names = ["get", "put", "delete", "head"]
-
-    def given_parameters(self) -> Parameters:
-        return Parameters.from_json(cast(Any, self.request.data))
-
-
 @in_gaze
-class Columns(Settings):
+class Columns(Replaceable):
     @extend_schema(request={"application/json": COLUMN_MAPPING}, responses={200: COLUMN_MAPPING})
     def put(self, request: Request, study_id: int, upload_id: int) -> Response:
         """Say what a table's columns hold. The study reads every table with the same columns so."""
-        upload = get_object_or_404(self.study.uploads.exclude(columns_digest=""), pk=upload_id)
+        upload = self.table()
         settings = checked_mapping(request.data, upload.table["columns"]).to_json()
         mappings.remember_mapping(upload, GAZE, settings)
         return Response(settings)
 
 
 @in_gaze
-class StudyParameters(Settings):
+class StudyParameters(Replaceable):
     @gives_parameters
     def get(self, request: Request, study_id: int) -> Response:
         """Screen, reading direction, trial markers, detector and thresholds."""
@@ -56,12 +47,12 @@ class StudyParameters(Settings):
     @takes_parameters
     def put(self, request: Request, study_id: int) -> Response:
         """Analyse the study again with these. What is left out takes its default."""
-        parameters.set_study_parameters(self.study, given := self.given_parameters())
+        parameters.set_study_parameters(self.study, given := Parameters.from_json(cast(Any, request.data)))
         return Response(given.to_json())
 
 
 @in_gaze
-class OwnParameters(Settings):
+class OwnParameters(Replaceable):
     def recording(self) -> Recording:
         return get_object_or_404(recordings_of(self.study, GAZE), pk=self.kwargs["recording_id"])
 
@@ -73,7 +64,9 @@ class OwnParameters(Settings):
     @takes_parameters
     def put(self, request: Request, **_: int) -> Response:
         """Analyse this recording with parameters of its own."""
-        parameters.set_recording_parameters(self.recording(), given := self.given_parameters())
+        parameters.set_recording_parameters(
+            self.recording(), given := Parameters.from_json(cast(Any, request.data))
+        )
         return Response(given.to_json())
 
     @extend_schema(responses={204: None})

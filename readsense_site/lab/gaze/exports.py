@@ -13,9 +13,9 @@ import polars as pl
 from analytics.gaze import tables
 from analytics.gaze.indicators import MEASURES
 from analytics.gaze.parameters import Parameters
+from readsense_site.lab.frames import formulas_as_text
 from readsense_site.lab.gaze import reports, result_file
 from readsense_site.lab.models import GazeResult, Study
-from readsense_site.web.exports import FORMULA_STARTS
 
 SPELLED_OUT = ("thresholds", "screen", "screen_fills_gaps")  # as the values that they came to
 TEXT_PARAMETERS = ("detector", "eye", "direction", "trial_start", "trial_end", "stimulus_variables")
@@ -32,16 +32,11 @@ def export(study: Study, table: str, ending: str) -> IO[bytes]:
         rows = pl.concat(parts, how="diagonal", parallel=False)
         file = tempfile.TemporaryFile()  # noqa: SIM115 (the response closes it)
         if ending == "csv":
-            rows.with_columns(formulas_as_text(pl.col(pl.String))).sink_csv(file, include_bom=True)
+            formulas_as_text(rows).sink_csv(file, include_bom=True)
         else:
             rows.sink_parquet(file)
     file.seek(0)
     return file
-
-
-def formulas_as_text(cells: pl.Expr) -> pl.Expr:
-    """`web.exports.as_text` for a whole column."""
-    return cells.str.replace(f"^( *(?:{'|'.join(map(pl.escape_regex, FORMULA_STARTS))}))", "'$1")
 
 
 def _frames(study: Study, table: str) -> Iterator[pl.DataFrame]:

@@ -10,9 +10,7 @@ from django.shortcuts import redirect, render
 
 from analytics.errors import InputError
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.predictions.access import (
-    own_place,
-)
+from readsense_site.predictions.access import own_place
 from readsense_site.predictions.places import INFERENCE_OFF, Place
 
 View = Callable[..., HttpResponseBase]

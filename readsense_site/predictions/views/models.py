@@ -18,6 +18,7 @@ from readsense_site.predictions import figures, model_files, reports, sheets, tr
 from readsense_site.predictions.access import alike_places, own_applications
 from readsense_site.predictions.forms import MAIN_FIELDS, TrainingForm
 from readsense_site.predictions.models import Application, Predictor, State
+from readsense_site.predictions.offers import offers
 from readsense_site.predictions.places import Place
 from readsense_site.predictions.sources import data_choices
 from readsense_site.predictions.views.estimates import target_key
@@ -31,7 +32,7 @@ def model_list(request: SignedInRequest, place: Place) -> HttpResponse:
     def context() -> dict[str, Any]:
         return frame(place) | {
             "models": [reports.model_row(place, model) for model in place.predictors],
-            "offers": reports.offers(place),
+            "offers": offers(place),
             "max_table_bytes": sheets.MAX_TABLE_BYTES,
             "max_model_bytes": model_files.MAX_MODEL_BYTES,
         }
@@ -43,7 +44,7 @@ def model_list(request: SignedInRequest, place: Place) -> HttpResponse:
 
 @in_place
 def new_model(request: SignedInRequest, place: Place, kind: str) -> HttpResponse:
-    offer = next((offer for offer in reports.offers(place) if offer.kind == kind), None)
+    offer = next((offer for offer in offers(place) if offer.kind == kind), None)
     if offer is None:
         raise Http404
     if KINDS[kind].takes == "signals":

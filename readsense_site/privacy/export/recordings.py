@@ -99,10 +99,8 @@ def _columns(columns: Mapping[str, Any]) -> Pieces:
 
 
 def _frame(frame: "pl.DataFrame") -> Iterator[bytes]:
-    import polars as pl
-
-    from readsense_site.lab.gaze.exports import formulas_as_text
+    from readsense_site.lab.frames import formulas_as_text
 
     yield from as_csv(frame.columns, [])
-    for part in frame.with_columns(formulas_as_text(pl.col(pl.String))).iter_slices(ROWS_PER_PIECE):
+    for part in formulas_as_text(frame).iter_slices(ROWS_PER_PIECE):
         yield part.write_csv(include_header=False, line_terminator="\r\n").encode()
