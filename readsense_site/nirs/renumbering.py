@@ -66,8 +66,8 @@ def drop_answers(instance: Recording, origin: object, **_: Any) -> None:
     if instance.kind != NIRS or isinstance(origin, Study | Participant):
         return
     own = instance.participant.recordings.filter(kind=NIRS)
-    going = origin if isinstance(origin, QuerySet) else own.filter(pk=instance.pk)
-    if own.exclude(pk__in=going.values("pk")).exists() or own.filter(settings=SHIFTED).exists():
+    going: QuerySet[Any] = origin if isinstance(origin, QuerySet) else own.filter(pk=instance.pk)
+    if own.exclude(pk__in=going).exists() or own.filter(settings=SHIFTED).exists():
         for signals in (stored := Signals.objects.filter(recording=instance)):
             _take_out(signals, instance.participant)
         stored.update(trials=[])  # For others that go in the same deletion
