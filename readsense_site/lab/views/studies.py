@@ -98,7 +98,9 @@ def join(request: HttpRequest, code: str) -> HttpResponse:
     invitation = invitations.open_invitation(StudyInvitation, code)
     accept = partial(studies.accept_invitation, invitation)
     onward = reverse("lab:study", args=[invitation.study_id])
-    return invitations.joining_page(request, invitation.study, "a researcher in this lab study", accept, onward)
+    return invitations.joining_page(
+        request, invitation.study, "a researcher in this lab study", accept, onward
+    )
 
 
 @require_POST
