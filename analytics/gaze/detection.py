@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from analytics.arrays import Indices, Texts
+from analytics.arrays import Indices, Texts, usual_step
 from analytics.errors import InputError
 from analytics.gaze import adaptive, classic
 from analytics.gaze.blinks import mark_losses
@@ -23,6 +23,7 @@ NOMINAL_NOISE_DEG_S = 4.0
 MIN_SAMPLES_TO_CHECK = 20
 MAX_BACKWARD_SHARE = 0.1
 SHORTEST_STEP_MS, LONGEST_STEP_MS = 0.11, 400  # 10 Hz in seconds, and 2,500 Hz in microseconds
+BURST_SAMPLES = 16  # Samples that are stamped on arrival, or come from two cameras, bunch together
 FULL_TURN_DEG = 360
 
 
@@ -49,7 +50,8 @@ def _check_units(trace: Trace) -> None:
     samples, backward = len(trace.t_ms), np.count_nonzero(trace.t_ms[1:] < trace.t_ms[:-1])
     if backward > MAX_BACKWARD_SHARE * samples:
         raise InputError(f"Time runs backward after {backward:,} of {samples:,} samples. Sort them by time.")
-    if not SHORTEST_STEP_MS < trace.step_ms < LONGEST_STEP_MS:
+    across_bursts_ms = usual_step(trace.t_ms[::BURST_SAMPLES]) / BURST_SAMPLES
+    if not any(SHORTEST_STEP_MS < step_ms < LONGEST_STEP_MS for step_ms in (trace.step_ms, across_bursts_ms)):
         raise InputError(
             f"The usual step between times is {trace.step_ms:.3g}, which fits no eye tracker. "
             "Give times in milliseconds."

@@ -108,6 +108,13 @@ def test_bad_input_is_refused_with_its_cause(arguments, cause):
         label_samples(*arguments)
 
 
+@pytest.mark.parametrize("burst", [2, 3])
+def test_samples_may_be_stamped_in_bursts(burst):
+    place = np.arange(len(T)) % burst
+    labels = label_samples(T - 1.97 * place, X, Y)
+    assert (count(labels, "saccade"), np.mean(labels == label_samples(T, X, Y)) > 0.95) == (9, True)
+
+
 def test_a_clock_may_restart():
     twice = label_samples(*(np.tile(values, 2) for values in (T, X, Y)))
     assert twice.tolist() == label_samples(T, X, Y).tolist() * 2
