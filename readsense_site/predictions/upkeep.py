@@ -19,6 +19,7 @@ from readsense_site.predictions.sheets import link_codes
 from readsense_site.predictions.sources import FROM_VISITS
 from readsense_site.predictions.training import apply_again, follow_data, train_again
 from readsense_site.results.models import StudentSummary
+from readsense_site.rosters.importing import rescored
 from readsense_site.rosters.models import Item
 
 STUDY_DELAY_S, COURSE_DELAY_S = 10, 300  # Changes within this time share one job
@@ -111,6 +112,13 @@ def estimate_new_reading(instance: StudentSummary, **_: Any) -> None:
         # The whole class is estimated anew, so a large one waits longer: a second for each student.
         size = Enrolment.objects.filter(course__enrolments=instance.enrolment_id).count()
         follow_data(in_course, max(COURSE_DELAY_S, size))
+
+
+@receiver(rescored)
+def learn_corrected_scores(items: set[Item], **_: Any) -> None:
+    train_again(
+        Predictor.objects.filter(Q(label__in=[item_key(item) for item in items]) | Q(score_item__in=items))
+    )
 
 
 @receiver(pre_delete, sender=Item)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from django.db import transaction
+from django.dispatch import Signal
 
 import analytics.formats
 from analytics.errors import InputError
@@ -25,6 +26,8 @@ from readsense_site.web.sent_files import read_sent_table
 MAX_SECTIONS = 500
 ROWS_PER_STATEMENT = 500
 TAKE, NEW = "take", "new"
+
+rescored = Signal()  # With the `items` in which an import has changed someone's score
 
 
 @dataclass
@@ -148,7 +151,7 @@ def _store_entries(course: Course, placed: Sequence[tuple[Match, Enrolment]], it
         for entry in Entry.objects.select_for_update(of=["self"]).filter(enrolment__course=course)
     }
     accounts = set(course.enrolments.filter(person__user__email__isnull=False).values_list("pk", flat=True))
-    entries, renamed = [], []
+    entries, renamed, changed_items = [], [], set()
     for match, student in placed:
         row, has_account = match.row, student.pk in accounts
         entry = stored.get(student.pk) or give_code(Entry(enrolment=student, awaits_proof=has_account))
@@ -163,7 +166,9 @@ def _store_entries(course: Course, placed: Sequence[tuple[Match, Enrolment]], it
         if ("email", address) in match.ids and ("email" in row.ids or "email" not in entry.ids):
             entry.address = address
         attempts = row.attempts or ([row.scores] if row.scores else [])
-        entry.scores |= {str(item.pk): [each[place] for each in attempts] for place, item in items.items()}
+        scores = {item: [each[place] for each in attempts] for place, item in items.items()}
+        changed_items |= {item for item in scores if scores[item] != entry.scores.get(str(item.pk))}
+        entry.scores |= {str(item.pk): own for item, own in scores.items()}
         entry.pk = None  # Found by its enrolment, in a statement that is far quicker than bulk_update's
         entries.append(entry)
     Person.objects.bulk_update(renamed, ["name"], batch_size=ROWS_PER_STATEMENT)
@@ -174,6 +179,7 @@ def _store_entries(course: Course, placed: Sequence[tuple[Match, Enrolment]], it
         unique_fields=["enrolment"],
         update_fields=["name", "ids", "address", "scores"],
     )
+    rescored.send(Item, items=changed_items)
 
 
 def _store_identities(course: Course, placed: Sequence[tuple[Match, Enrolment]]) -> None:

@@ -24,6 +24,7 @@ from readsense_site.rosters.models import Entry
 from tests.golden.test_stored_models import GOLDEN
 from tests.lab_world import add, add_mapped, codes, new_study
 from tests.models_world import QUICK, Api, feature_table, reading_class, train_on_paths, trained
+from tests.roster_world import import_file
 from tests.site.classroom import join
 from tests.world import agree, read, run_jobs
 
@@ -405,6 +406,23 @@ def test_a_downloaded_model_works_in_another_study_until_one_of_its_people_is_er
     assert "erased" in upload(second, saved)["detail"]
     assert "damaged" in upload(second, saved[:-40])["detail"]
     assert "cannot be used in a study" in upload(second, (GOLDEN / "behaviour.npz").read_bytes())["detail"]
+
+
+def test_a_model_learns_again_only_when_an_import_changes_its_scores(staff, world):
+    students = reading_class(world.course, 10)
+
+    def import_marks(first):
+        rows = "".join(f"{student},{first + number}\n" for number, student in enumerate(students))
+        import_file(world, f"Name,Final\n{rows}", namesakes="on")
+        run_jobs()
+
+    import_marks(40)
+    model = trained(world.course, "behaviour", "behaviour", f"item:{world.course.score_items.get().pk}")
+    import_marks(40)
+    assert Predictor.objects.get().revision == model.revision
+    import_marks(60)
+    readers = next(table for table in Predictor.objects.get().report["tables"] if table["key"] == "readers")
+    assert sorted(row[2] for row in readers["rows"]) == list(range(60, 70))
 
 
 def test_gradebook_scores_are_labels_and_exam_scores(staff, world):
