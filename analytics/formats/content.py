@@ -63,7 +63,7 @@ def decode(data: bytes) -> str:
     encoding = chardet.detect(data, max_bytes=MAX_BYTES, include_encodings=ENCODINGS)["encoding"]
     if not encoding or "\0" in (text := data.decode(encoding, errors="replace")):
         raise InputError("The file is not text, or is damaged. Save it as CSV (UTF-8) or Excel.")
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff"))  # Saving again can add a second mark
 
 
 def sibling(path: Path, word: str, replacement: str) -> Path | None:

@@ -144,6 +144,11 @@ def test_a_few_letters_are_enough_to_keep_a_name(tmp_path, name, encoding):
     assert read_table(write(tmp_path, f"a,b\n{name},1\n".encode(encoding))).text("a")[0] == name
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_second_byte_order_mark_is_no_part_of_a_name(tmp_path, encoding):
+    assert read_table(write(tmp_path, '\ufeff"a","b"\n1,2\n'.encode(encoding))).columns == ["a", "b"]
+
+
 @pytest.mark.parametrize("name", ["*", "^a$", "^.*$"])
 def test_a_column_name_is_never_taken_for_a_pattern(tmp_path, name):
     (path := tmp_path / "a.csv").write_text(f"a,{name}\n1,2\n3,4\n")
