@@ -36,6 +36,8 @@ class Columns:
     numbers: Callable[[str], np.ndarray]
     texts: Callable[[str], np.ndarray]
     proposal: TableMapping
+    # People's codes, where they may be typed in any letter case. Markers "A" and "a" are two.
+    codes: Callable[[str], np.ndarray] | None = None
 
 
 def open_columns(path: Path) -> Columns:
@@ -50,8 +52,14 @@ def open_columns(path: Path) -> Columns:
         table = table_at(grid, row - 1, names=[f"column {i + 1}" for i in range(len(grid.head[row]))])
     else:
         table = table_at(grid, row)
-    proposal = propose_mapping(table.columns)
-    return Columns("table", table.columns, table.numbers, lambda name: table.codes(name).to_numpy(), proposal)
+    return Columns(
+        "table",
+        table.columns,
+        table.numbers,
+        texts=lambda name: table.text(name).to_numpy(),
+        proposal=propose_mapping(table.columns),
+        codes=lambda name: table.codes(name).to_numpy(),
+    )
 
 
 def read_columns(columns: Columns, given: TableMapping | None) -> list[NirsRecording]:
@@ -68,7 +76,7 @@ def read_columns(columns: Columns, given: TableMapping | None) -> list[NirsRecor
     if len(set(pairs)) < len(pairs) or all(pair.startswith("COLUMN") for pair in pairs):
         pairs = tuple(f"CH{number + 1}" for number in range(len(pairs)))
     everyone = np.full(values.shape[2], "")
-    people = columns.texts(mapping.participant) if mapping.participant else everyone
+    people = (columns.codes or columns.texts)(mapping.participant) if mapping.participant else everyone
     marks = columns.texts(mapping.markers) if mapping.markers else everyone
     times_s = columns.numbers(mapping.time) * SECONDS_PER_UNIT[mapping.time_unit] if mapping.time else None
     recordings = []

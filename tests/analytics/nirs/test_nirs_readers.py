@@ -356,3 +356,10 @@ def test_real_recordings_match_their_facts(real_data):
     assert len(facts) > 15
     found = {name: mismatches(real_data / "nirs" / name, fact) for name, fact in facts.items()}
     assert {name: wrong for name, wrong in found.items() if wrong} == {}
+
+
+def test_markers_differ_by_letter_case_and_people_do_not(tmp_path):
+    rows = (f"{'Pp'[i % 2]}1,{i / 10},0.{i},0.1,{mark.strip()}" for i, mark in enumerate(" A  a  A "))
+    (path := tmp_path / "a.csv").write_text("\n".join(["participant,time,HbO (uM),HbR (uM),marker", *rows]))
+    recording = read_nirs(path)
+    assert (len(recording.time_s), [marker.name for marker in recording.markers]) == (9, ["A", "a", "A"])
