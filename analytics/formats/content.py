@@ -19,9 +19,8 @@ MAX_GZIP_RATIO = 300
 ZIP_MARK, COMPOUND_FILE_MARK = OFFICE_MARKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 # Python unpacks the other methods without a bound on memory.
 ZIP_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
-# Few, since a table holds too little language to choose among many.
-ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-ENCODINGS += ["cp1252", "cp1251", "cp932", "gb18030"]
+# A table holds too little language to choose among more: with cp1251, Müller becomes Mьller.
+ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252 gb18030".split()
 
 
 def read_chunks(path: Path, size: int = CHUNK_BYTES) -> Iterator[bytes]:
