@@ -17,7 +17,7 @@ import django
 from django.core.management import call_command
 from django.db import connections
 
-SEED = 20_270_110
+SEED = 20_270_419
 
 
 def call_in(folder: Path, function: str, *arguments: object) -> Any:
