@@ -26,10 +26,11 @@ def time_changes(survey: Survey, choices: Iterable[Choice]) -> dict[str, Change]
     for call in shown.values():
         tries |= other_methods(survey, call) if call.url.startswith("/api/") else own_forms(survey, call)
 
-    def order(name: str) -> tuple[bool, bool, int, bool]:
+    def order(name: str) -> tuple[bool, bool, int, bool, bool]:
         route = name.split()[0]
-        is_whole = route.endswith((":delete", ":api_study")) or "Erase" in name
-        return bool(REMOVES.search(name)), not NEEDS_ALL.search(name), -len(survey.routes[route]), is_whole
+        is_whole = route.endswith((":delete", ":api_study"))
+        depth = len(survey.routes[route])
+        return bool(REMOVES.search(name)), not NEEDS_ALL.search(name), -depth, is_whole, "Erase" in name
 
     changes = {}
     for name in sorted(tries, key=order):

@@ -22,11 +22,17 @@ leaving_remains = Signal()
 deleting_page = Signal()
 
 
+def new_remains() -> Course:
+    """A nameless course that no way leads to. A job deletes it, with all that the transaction puts there."""
+    remains = Course.objects.create()
+    outbox.enqueue(changes.DELETE_REMAINS, [remains.pk])
+    return remains
+
+
 @transaction.atomic
 def delete_course(course: Course) -> None:
-    """The bulk moves to a nameless course with no member, link or site, so that no way leads to it."""
     Course.objects.select_for_update().filter(pk=course.pk).exists()  # Nobody joins meanwhile
-    remains = Course.objects.create()
+    remains = new_remains()
     course.enrolments.update(course=remains, role=Role.DELETED, shares_activity=None, shares_gaze=None)
     for rows in (course.pages, course.topics, course.sections):
         rows.update(course=remains)
@@ -35,7 +41,6 @@ def delete_course(course: Course) -> None:
     known_only_here.exclude(pk__in=Enrolment.objects.values("person")).update(name="")
     Identity.objects.filter(issuer=f"course:{course.key}").delete()
     Course.objects.filter(pk=course.pk).delete()
-    outbox.enqueue(changes.DELETE_REMAINS, [remains.pk])
 
 
 @transaction.atomic
@@ -43,12 +48,11 @@ def delete_page(page: Page) -> None:
     """Its visits, which are the bulk, pass to a nameless reader of a nameless course."""
     changes.students_changed(page.visits.values_list("enrolment", flat=True).distinct())
     deleting_page.send(Page, page=page)
-    remains = Course.objects.create()
+    remains = new_remains()
     nobody = Enrolment.objects.create(course=remains, person=Person.objects.create(), role=Role.DELETED)
     page.visits.update(enrolment=nobody, page=remains.pages.create(), browser_id=Cast("pk", CharField()))
     delete_pages(page.course, Page.objects.filter(pk=page.pk))
     changes.course_changed(page.course_id)
-    outbox.enqueue(changes.DELETE_REMAINS, [remains.pk])
 
 
 @transaction.atomic

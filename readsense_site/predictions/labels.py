@@ -22,6 +22,7 @@ from readsense_site.predictions.places import Place, key_of, student_key
 from readsense_site.predictions.sources import Source, sheet_key, sheet_of, usable_rows
 from readsense_site.questions.models import Answer, Rating, Understanding
 from readsense_site.rosters.models import Entry, Item
+from readsense_site.tracking.models import Visit
 
 RATINGS, ANSWERS, CLASSES, VARIABLE = "ratings", "answers", "classes", "variable:"
 # In a course, webcam gaze serves these alone: an imported label might be interest or attention.
@@ -166,7 +167,8 @@ def class_names(course: Course) -> list[str]:
 @transaction.atomic
 def set_classes(course: Course, names_by_visit_id: Mapping[int, str]) -> None:
     """An empty name takes the class away. Names that differ only in case are one class."""
-    if unknown := set(names_by_visit_id) - {visit.pk for visit in main_visits(course)}:
+    students = Visit.objects.filter(pk__in=names_by_visit_id).values_list("enrolment", flat=True)
+    if unknown := set(names_by_visit_id) - {visit.pk for visit in main_visits(course, students)}:
         raise InputError(f"Visit {min(unknown)} is not among this course's paths. Nothing was saved.")
     if any(len(name) > CLASS_CHARACTERS or "\0" in name for name in names_by_visit_id.values()):
         raise InputError(f"A class is named in up to {CLASS_CHARACTERS} characters of text.")

@@ -12,6 +12,8 @@ from analytics.errors import InputError
 from analytics.models.kinds import KINDS
 from analytics.models.settings import Settings
 from analytics.nirs.decomposition import METHODS
+from readsense_site.courses.deleting import new_remains
+from readsense_site.courses.models import Course
 from readsense_site.jobs import outbox
 from readsense_site.lab.models import Study
 from readsense_site.nirs import planning, runs
@@ -92,7 +94,16 @@ def create(place: Place, kind: str, data: str = "", **fields: Any) -> Predictor:
     return predictor
 
 
+def discard(applications: QuerySet[Application], remains: Course) -> None:
+    """Leaves their many estimates to a job. Under an empty model they are hidden, and none is added."""
+    empty = Predictor.objects.create(course=remains, state=State.FAILED, revision=0)
+    applications.update(course=remains, study=None, predictor=empty)
+
+
+@transaction.atomic
 def delete(predictor: Predictor) -> None:
+    if (in_courses := predictor.applications.exclude(course=None)).exists():
+        discard(in_courses, new_remains())
     if predictor.run:
         runs.delete(predictor.run)
     else:

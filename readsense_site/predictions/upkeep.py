@@ -17,7 +17,7 @@ from readsense_site.predictions.models import Application, Estimate, Predictor, 
 from readsense_site.predictions.places import item_key
 from readsense_site.predictions.sheets import link_codes
 from readsense_site.predictions.sources import FROM_VISITS
-from readsense_site.predictions.training import apply_again, follow_data, train_again
+from readsense_site.predictions.training import apply_again, discard, follow_data, train_again
 from readsense_site.results.models import StudentSummary
 from readsense_site.rosters.importing import rescored
 from readsense_site.rosters.models import Item
@@ -46,10 +46,7 @@ def forget_who_is_erased(instance: Enrolment | Participant, **_: Any) -> None:
 
 @receiver(leaving_remains)
 def leave_estimates_to_the_job(course: Course, remains: Course, **_: Any) -> None:
-    """The course's models go at once. Under an empty one, estimates are hidden and no job adds to them."""
-    empty = Predictor.objects.create(course=remains, state=State.FAILED, revision=0)
-    applications = Application.objects.filter(Q(course=course) | Q(predictor__course=course))
-    applications.update(course=remains, study=None, predictor=empty)
+    discard(Application.objects.filter(Q(course=course) | Q(predictor__course=course)), remains)
 
 
 @receiver(deleting_page)

@@ -10,7 +10,7 @@ from readsense_site.courses.consent import record_choice
 from readsense_site.courses.deleting import delete_course, delete_page
 from readsense_site.courses.groups import Group
 from readsense_site.courses.members import remove
-from readsense_site.courses.models import Enrolment, Purpose
+from readsense_site.courses.models import Course, Enrolment, Purpose
 from readsense_site.lab.deleting import delete_upload
 from readsense_site.lab.gaze.parameters import set_recording_parameters, set_study_parameters
 from readsense_site.lab.models import Recording
@@ -294,6 +294,16 @@ def test_a_deleted_page_leaves_the_courses_models_and_estimates_at_once(world):
     assert (model.saved, showable().exists()) == (None, False)
     run_jobs()
     assert not Estimate.objects.exists()
+
+
+def test_a_deleted_models_estimates_are_hidden_at_once_and_then_deleted(staff, world):
+    students = reading_class(world.course)
+    model = train_on_paths(world.course, students)
+    assert of_enrolments([students[0].pk])
+    assert staff.client.delete(staff.place.url("api_model", model.pk)).status_code == 204
+    assert (of_enrolments([students[0].pk]), staff.get("api_list").json()) == ({}, [])
+    run_jobs()
+    assert [*Estimate.objects.all(), *Predictor.objects.all(), *Course.objects.filter(title="")] == []
 
 
 def test_the_sites_setting_turns_off_estimates_classes_and_interests(staff, world, settings):
