@@ -226,9 +226,9 @@ class Estimates(InPlace):
     def get(self, request: Request, model_id: int, application_id: int, **_: int) -> Response:
         """The estimates, a page at a time, with the neighbours behind each class."""
         application = own_application(self.user, self.place, model_id, application_id)
-        estimates = estimate_table.estimates_of(application)
-        ids, following = one_page(request, estimates, ESTIMATES_AT_ONCE)
-        rows = estimate_table.estimate_rows(application, estimates.filter(pk__in=ids))
+        table = estimate_table.EstimateTable(application)
+        ids, following = one_page(request, table.estimates, ESTIMATES_AT_ONCE)
+        rows = table.rows(table.estimates.filter(pk__in=ids))
         return reply(AppliedModel(reports.application_row(application), list(rows), following))
 
 

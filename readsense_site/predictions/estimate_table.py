@@ -1,7 +1,7 @@
 """One application's estimates as rows, for its page, its CSV and the API."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -52,43 +52,31 @@ class EstimateRow:
 STORED_PARTS = msgspec.json.Decoder(tuple[Any, dict[str, float], list[Neighbour]])
 
 
-def estimates_of(application: Application) -> QuerySet[Estimate]:
-    return showable().filter(application=application).order_by("pk")
+class EstimateTable:
+    """Looks up each name once, however many parts are read."""
 
+    def __init__(self, application: Application) -> None:
+        self.estimates = showable().filter(application=application).order_by("pk")
+        place = Place.of(application)
+        self._name = functools.cache(lambda *person: place.name(person_key(*person)) or "")
+        self._neighbour_name = functools.cache(Place.of(application.predictor).name)
 
-def estimate_index(application: Application) -> list[IndexRow]:
-    """All that is needed to search and sort the estimates, of which a course may have 100,000."""
-    name = _namer(application)
-    rows = estimates_of(application).values_list("pk", "trial", *PERSON_FIELDS)
-    return [IndexRow(pk, name(*person), trial) for pk, trial, *person in rows]
+    def index(self) -> list[IndexRow]:
+        """All that is needed to search and sort the estimates, of which a course may have 100,000."""
+        rows = self.estimates.values_list("pk", "trial", *PERSON_FIELDS)
+        return [IndexRow(pk, self._name(*person), trial) for pk, trial, *person in rows]
 
-
-def estimate_rows(
-    application: Application, estimates: QuerySet[Estimate], with_neighbours: bool = True
-) -> Iterator[EstimateRow]:
-    name, home = _namer(application), Place.of(application.predictor)
-    neighbours = Cast("neighbours", TextField()) if with_neighbours else Value("[]")
-    texts = [Cast("value", TextField()), Cast("shares", TextField()), neighbours]
-    rows = estimates.values_list("pk", "trial", "error", "is_held_out", *texts, *PERSON_FIELDS)
-    neighbour_name = functools.cache(home.name)
-    for pk, trial, error, is_held_out, *rest in rows:
-        value, shares, nearest = STORED_PARTS.decode(f"[{rest[0]},{rest[1]},{rest[2]}]")
-        named = [
-            NeighbourRow(neighbour, near.trial, near.label, near.distance, near.index)
-            for near in nearest
-            if (neighbour := neighbour_name(near.person))
-        ]
-        yield EstimateRow(
-            pk, name(*rest[3:]), trial, value, error, is_held_out, shares.get(value), shares, named
-        )
-
-
-def _namer(application: Application) -> Callable[[int | None, int | None, str], str]:
-    """From an estimate's PERSON_FIELDS to a name."""
-    place = Place.of(application)
-
-    @functools.cache
-    def name(participant_id: int | None, enrolment_id: int | None, code: str) -> str:
-        return place.name(person_key(participant_id, enrolment_id, code)) or ""
-
-    return name
+    def rows(self, some: QuerySet[Estimate], with_neighbours: bool = True) -> Iterator[EstimateRow]:
+        neighbours = Cast("neighbours", TextField()) if with_neighbours else Value("[]")
+        texts = [Cast("value", TextField()), Cast("shares", TextField()), neighbours]
+        rows = some.values_list("pk", "trial", "error", "is_held_out", *texts, *PERSON_FIELDS)
+        for pk, trial, error, is_held_out, *rest in rows:
+            value, shares, nearest = STORED_PARTS.decode(f"[{rest[0]},{rest[1]},{rest[2]}]")
+            named = [
+                NeighbourRow(neighbour, near.trial, near.label, near.distance, near.index)
+                for near in nearest
+                if (neighbour := self._neighbour_name(near.person))
+            ]
+            yield EstimateRow(
+                pk, self._name(*rest[3:]), trial, value, error, is_held_out, shares.get(value), shares, named
+            )

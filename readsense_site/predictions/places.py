@@ -122,7 +122,8 @@ class Place:
         """Of those who may be trained on and estimated now."""
         if isinstance(self.owner, Study):
             return {participant_key(one.pk): one.code for one in self.owner.participants.all()}
-        return {student_key(one.pk): str(one) for one in Group(self.owner).sharing.select_related("person")}
+        students = Group(self.owner).by_name("shares_activity")
+        return {student_key(pk): name for pk, name, shares in students if shares}
 
     def name(self, key: str) -> str | None:
         """None for someone who has withdrawn or has been erased."""

@@ -10,8 +10,9 @@ from django.views.decorators.http import require_POST
 
 from analytics import models as science
 from readsense_site.people.accounts import SignedInRequest
-from readsense_site.predictions import estimate_table, figures, reports, training
+from readsense_site.predictions import figures, reports, training
 from readsense_site.predictions.access import own_application, own_target
+from readsense_site.predictions.estimate_table import EstimateTable
 from readsense_site.predictions.places import Place
 from readsense_site.predictions.views.frame import frame, in_place
 from readsense_site.web.exports import csv_response, in_parts, tidy
@@ -39,12 +40,13 @@ def apply_model(request: SignedInRequest, place: Place, model_id: int) -> HttpRe
 @in_place
 def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpResponse:
     application = own_application(request.user, place, **ids)
-    model, estimates = application.predictor, estimate_table.estimates_of(application)
+    model, table = application.predictor, EstimateTable(application)
+    estimates = table.estimates
 
     def context() -> dict[str, Any]:
-        listed = listing(request, estimate_table.estimate_index(application), ("name", "trial"))
+        listed = listing(request, table.index(), ("name", "trial"))
         ids = [row.id for row in listed.page]
-        rows = estimate_table.estimate_rows(application, estimates.filter(pk__in=ids), with_neighbours=False)
+        rows = table.rows(estimates.filter(pk__in=ids), with_neighbours=False)
         return frame(place) | {
             "model": reports.model_row(place, model),
             "classifies": science.KINDS[model.kind].classifies,
@@ -64,9 +66,8 @@ def estimate_list(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
 
 @in_place
 def estimates_csv(request: SignedInRequest, place: Place, **ids: int) -> HttpResponseBase:
-    application = own_application(request.user, place, **ids)
-    load = partial(estimate_table.estimate_rows, application, with_neighbours=False)
-    rows = in_parts(estimate_table.estimates_of(application), load)
+    table = EstimateTable(own_application(request.user, place, **ids))
+    rows = in_parts(table.estimates, partial(table.rows, with_neighbours=False))
     return csv_response(
         "estimates", CSV_COLUMNS, ([tidy(getattr(row, c)) for c in CSV_COLUMNS] for row in rows)
     )
@@ -75,9 +76,10 @@ def estimates_csv(request: SignedInRequest, place: Place, **ids: int) -> HttpRes
 @in_place
 def neighbours(request: SignedInRequest, place: Place, estimate_id: int, **ids: int) -> HttpResponse:
     application = own_application(request.user, place, **ids)
-    found = estimate_table.estimates_of(application).filter(pk=estimate_id, path__isnull=False)
+    table = EstimateTable(application)
+    found = table.estimates.filter(pk=estimate_id, path__isnull=False)
     path = get_object_or_404(found).path
-    (row,) = estimate_table.estimate_rows(application, found)
+    (row,) = table.rows(found)
     saved = science.Model.from_bytes(bytes(application.predictor.saved or b""))
     near = [
         (one.label, saved.trajectory(one.index).round(3).tolist()) for one in row.neighbours[:PATHS_DRAWN]
